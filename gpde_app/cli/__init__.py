@@ -1,0 +1,16 @@
+"""The command line. Commands import their work when they run, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from gpde_app.errors import GpdeError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def main() -> None:
+    try:
+        app()
+    except GpdeError as error:
+        sys.exit(f"Error: {error}")

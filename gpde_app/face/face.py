@@ -1,0 +1,72 @@
+"""A measured face."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gpde_app.arrays import Floats, Pixels
+
+CROP_SIZE = 192
+
+# The paper's 49 points among Face Mesh's 478.
+POINTS_49 = np.array([
+    70, 63, 105, 66, 107, 336, 296, 334, 293, 300,  # brows
+    168, 197, 5, 4, 98, 97, 2, 326, 327,  # nose
+    33, 160, 158, 133, 153, 144, 362, 385, 387, 263, 373, 380,  # eyes
+    61, 40, 37, 0, 267, 270, 291, 321, 314, 17, 84, 91,  # outer lips
+    81, 13, 311, 402, 14, 178,  # inner lips
+])  # fmt: skip
+EYE_CORNERS = [33, 263]
+FOREHEAD, NOSE_BASE, CHIN = 10, 2, 152
+
+# In a level head, the base of the nose lies this far in front of the forehead.
+_LEVEL_PITCH = np.radians(-9)
+
+
+class Pose(NamedTuple):
+    """Degrees. Positive is head down, turned to the picture's left, and clockwise."""
+
+    pitch: float
+    yaw: float
+    roll: float
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    crop: Pixels  # (192, 192, 3): the upright square that the points were measured in
+    points: Floats  # (478, 3) in the crop's pixels; z points away from the camera
+    to_frame: Floats  # (2, 3): the similarity from the crop to the frame
+    activations: Floats | None = None  # inner layers of Face Mesh; not stored, as the crop gives them
+    track: int = 0  # rises each time a face is found anew, which may be another person
+
+    @property
+    def scale(self) -> float:
+        """Frame pixels per crop pixel."""
+        return float(np.hypot(*self.to_frame[:, 0]))
+
+    @property
+    def height(self) -> float:
+        """From forehead to chin, in the frame's pixels."""
+        return float(np.linalg.norm(self.points[CHIN] - self.points[FOREHEAD])) * self.scale
+
+    @cached_property
+    def mesh(self) -> Floats:
+        """All points (478, 2) in the frame's pixels."""
+        return self.points[:, :2] @ self.to_frame[:, :2].T + self.to_frame[:, 2]
+
+    @property
+    def landmarks(self) -> Floats:
+        """The 49 points (49, 2) in the frame's pixels."""
+        return self.mesh[POINTS_49]
+
+    @cached_property
+    def pose(self) -> Pose:
+        left, right, forehead, nose = self.points[[*EYE_CORNERS, FOREHEAD, NOSE_BASE]]
+        across, down = right - left, nose - forehead
+        down = down - across * (down @ across) / (across @ across)
+        yaw = np.arctan2(-across[2], np.hypot(across[0], across[1]))
+        pitch = np.arctan2(down[2], down[1] * np.cos(yaw)) - _LEVEL_PITCH
+        x, y = self.to_frame[:, :2] @ across[:2]
+        return Pose(*np.degrees([pitch, yaw, np.arctan2(y, x)]).tolist())
