@@ -1,0 +1,86 @@
+"""Tables of labelled frames."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gpde_app.errors import GpdeError
+from gpde_app.outputs import AUS, EXPRESSIONS
+from gpde_app.sources.kinds import is_photo
+from gpde_app.tables.sheet import Row, number, read_sheet
+
+MAX_ROWS = 1_000_000
+
+_UNKNOWN = dict.fromkeys(["", "na", "n/a", "#n/a", "nan", "null", "?", "-", "unknown"])
+_EXPRESSIONS = {
+    **_UNKNOWN,
+    **{name: name for name in EXPRESSIONS},
+    "angry": "anger",
+    "disgusted": "disgust",
+    "afraid": "fear",
+    "fearful": "fear",
+    "scared": "fear",
+    "happy": "happiness",
+    "joy": "happiness",
+    "sad": "sadness",
+    "surprised": "surprise",
+}
+_PRESENCE = {**_UNKNOWN, "true": True, "yes": True, "false": False, "no": False}
+_KNOWN_COLUMNS = {"file", "frame", "expression", *AUS}
+
+
+@dataclass(frozen=True)
+class LabelRow:
+    file: Path
+    frame: int = 1  # from 1
+    expression: str | None = None
+    aus: dict[str, bool] = field(default_factory=dict)  # only those that are known
+    extra: dict[str, str] = field(default_factory=dict)  # other columns, by lower-case name
+    line: int = 0  # the row's number in its table
+
+
+def read_labels(path: Path | str) -> list[LabelRow]:
+    path = Path(path)
+    rows = []
+    for row in read_sheet(path, key="file"):
+        rows.append(_label_row(row))
+        if len(rows) > MAX_ROWS:
+            raise GpdeError(f"{path} has over {MAX_ROWS:,} rows. Split it.")
+    if not rows:
+        raise GpdeError(f"{path} has no rows below its header. Add a row per labelled frame.")
+    return rows
+
+
+def _label_row(row: Row) -> LabelRow:
+    file = row.path.parent / row.parse("file", _path, "the path of a video or photo")
+    if is_photo(file) and not row.cells.get("frame"):
+        frame = 1
+    else:
+        frame = row.parse("frame", _frame, "a whole frame number, counted from 1")
+    expression = row.parse(
+        "expression", lambda text: _EXPRESSIONS[text.lower()], f"one of {', '.join(EXPRESSIONS)}"
+    )
+    aus = {au: row.parse(au, _presence, "1 (present), 0 (absent) or nothing") for au in AUS}
+    known = {au: present for au, present in aus.items() if present is not None}
+    extra = {name.lower(): cell for name, cell in row.cells.items() if name not in _KNOWN_COLUMNS}
+    return LabelRow(file, frame, expression, known, extra, row.line)
+
+
+def _path(text: str) -> Path:
+    if not text or "\0" in text:
+        raise ValueError
+    return Path(text.replace("\\", "/"))  # as Windows writes it
+
+
+def _frame(text: str) -> int:
+    # 1.000 and 1,000 are refused: either may be one or a thousand.
+    whole = re.fullmatch(r"0*([1-9]\d*)([.,]00?)?", text)
+    if not whole:
+        raise ValueError
+    return int(whole[1])
+
+
+def _presence(text: str) -> bool | None:
+    if text.lower() in _PRESENCE:
+        return _PRESENCE[text.lower()]
+    return {0.0: False, 1.0: True}[number(text)]

@@ -1,0 +1,86 @@
+"""CSV files as spreadsheets save them."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import TextIO, TypeVar
+
+from gpde_app.errors import GpdeError
+
+T = TypeVar("T")
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 50  # lines
+
+
+@dataclass(frozen=True)
+class Row:
+    path: Path
+    line: int  # from 1, as a spreadsheet numbers it
+    cells: dict[str, str]  # by `column_name`
+
+    def parse(self, column: str, parser: Callable[[str], T], expected: str) -> T:
+        """A cell's value. A missing column counts as empty cells."""
+        text = self.cells.get(column, "")
+        try:
+            return parser(text)
+        except (ValueError, KeyError) as error:
+            found = repr(text[:60]) if text else "an empty cell"
+            raise GpdeError(
+                f"{self.path}, row {self.line}, column {column}: expected {expected}, not {found}."
+            ) from error
+
+
+def read_sheet(path: Path, key: str) -> Iterator[Row]:
+    """The rows that are not blank, below the first line that has a column named `key`."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            yield from _rows(path, file, key)
+    except OSError as error:
+        raise GpdeError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise GpdeError(f"{path} is not CSV text in UTF-8. Save it as 'CSV UTF-8'.") from error
+
+
+def column_name(text: str) -> str:
+    """Lower case, but `AU04` however that is spelt."""
+    name = text.strip().lower()
+    au = re.fullmatch(r"au[\s_.-]*(\d{1,3})", name)
+    return f"AU{int(au[1]):02}" if au else name
+
+
+def number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def _rows(path: Path, file: TextIO, key: str) -> Iterator[Row]:
+    header_line, delimiter, names = _find_header(path, file, key)
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+        raise GpdeError(f"{path} has two columns for {repeated[0]}. Remove one.")
+    for line, record in enumerate(_records(file, delimiter), header_line + 1):
+        cells = [cell.strip() for cell in record]
+        if any(cells[len(names) :]):
+            raise GpdeError(
+                f"{path}, row {line}: there are more cells than columns. "
+                f"Put quotes around a cell that holds {delimiter!r}."
+            )
+        if any(cells):
+            pairs = zip_longest(names, cells, fillvalue="")
+            yield Row(path, line, {name: cell for name, cell in pairs if name})
+
+
+def _find_header(path: Path, file: TextIO, key: str) -> tuple[int, str, list[str]]:
+    for line, text in enumerate(islice(file, _HEADER_WITHIN), 1):
+        for delimiter in _DELIMITERS:
+            names = [column_name(cell) for cell in next(_records([text], delimiter))]
+            if key in names:
+                return line, delimiter, names
+    raise GpdeError(f"{path} has no column named '{key}'. Add a header row that names it.")
+
+
+def _records(lines: TextIO | list[str], delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
