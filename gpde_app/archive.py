@@ -1,12 +1,15 @@
 """The container of banks and profiles: a zip of one JSON header and plain arrays, no pickle."""
 
+import glob
 import json
+import math
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
 
@@ -14,22 +17,124 @@ from gpde_app.errors import GpdeError
 
 Arrays = Mapping[str, np.ndarray]
 
+MAX_HEADER_BYTES = 8 * 2**20
+_MAX_INDEX_BYTES = 2**18  # the zip's own list of members: room for some 4,000 arrays
 
-def write_archive(path: Path, kind: str, version: int, header: Any, arrays: Arrays) -> None:
+
+def write_archive(
+    path: Path, kind: str, version: int, header: Any, arrays: Arrays, compress: bool = True
+) -> None:
     """Replace the file at once or not at all. Only its owner can read it."""
     text = json.dumps({"kind": kind, "version": version, "header": header})
-    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as file:
-        np.savez_compressed(file, header=np.frombuffer(text.encode(), np.uint8), **arrays)
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(file.name, path)
+    save = np.savez_compressed if compress else np.savez
+    with writing(path):
+        handle, part = tempfile.mkstemp(".part", f".{path.name}.", path.parent)
+        try:
+            with os.fdopen(handle, "wb") as file:
+                save(file, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+                file.flush()
+                os.fsync(file.fileno())
+            Path(part).replace(path)
+        finally:
+            Path(part).unlink(missing_ok=True)
+
+
+def remove_leftovers(path: Path) -> None:
+    """Delete what killed writers of `path` left behind. Nobody may be writing it now."""
+    for part in path.parent.glob(f".{glob.escape(path.name)}.*.part"):
+        part.unlink()
 
 
 def read_archive(path: Path, kind: str, version: int, limit: int) -> tuple[Any, Arrays]:
     """The header and arrays of a file that unpacks to at most `limit` bytes."""
+    with reading(path, kind), _open_zip(path) as archive:
+        members = {info.filename.removesuffix(".npy"): info for info in archive.infolist()}
+        label = _read_label(archive, members.pop("header"))
+        if label["kind"] != kind:
+            raise GpdeError(f"{path} is a {label['kind']!s:.20}, not a {kind}. Choose a {kind}.")
+        if label["version"] > version:
+            raise GpdeError(f"{path} is from a newer release of GPDE. Update GPDE to open it.")
+        if label["version"] != version:
+            raise ValueError("its format version is unknown")
+        if sum(info.file_size for info in members.values()) > limit:
+            raise GpdeError(
+                f"{path} unpacks to more than {limit / 1e6:.0f} MB, the limit for a {kind}. "
+                "Use a smaller one."
+            )
+        return label["header"], {name: _read_array(archive, info) for name, info in members.items()}
+
+
+def checked(arrays: Arrays, name: str, *shape: int) -> np.ndarray:
+    """The named array, if it has that shape and is finite. Call it while `reading`."""
+    array = arrays[name]
+    if array.shape != shape:
+        raise ValueError(f"{name} has the shape {array.shape}, not {shape}")
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise ValueError(f"{name} is not finite")
+    return array
+
+
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """Turns whatever goes wrong in making sense of a file into a refusal that names it."""
     try:
-        with np.load(path) as archive:
-            arrays = dict(archive)
-        return json.loads(arrays.pop("header").tobytes())["header"], arrays
-    except (OSError, ValueError, KeyError, BadZipFile) as error:
-        raise GpdeError(f"{path} is not a readable {kind}: {error}.") from error
+        yield
+    except GpdeError:
+        raise
+    except (FileNotFoundError, PermissionError) as error:
+        raise GpdeError(f"{path} cannot be opened: {error.strerror}. Check the path.") from error
+    except Exception as error:  # zipfile, zlib, json and NumPy raise a dozen types between them
+        fault = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        raise GpdeError(
+            f"{path} is damaged or is no {kind} ({fault:.200}). Get a fresh copy, or make it again."
+        ) from error
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns a full or read-only disk into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise GpdeError(
+            f"{path} could not be written: {error.strerror}. What was saved before is untouched. "
+            "Free some space, or choose a folder that you can write to."
+        ) from error
+
+
+def _open_zip(path: Path) -> ZipFile:
+    if path.exists() and not path.is_file():
+        raise ValueError("it is not a file")
+    with path.open("rb") as file:
+        # ZipFile parses the whole index before anything can be checked, at 10 times its size.
+        file.seek(-22, os.SEEK_END)
+        end = file.read()
+        file.seek(-42, os.SEEK_END)
+        has_zip64_index = file.read(4) == b"PK\x06\x07"
+    if not end.startswith(b"PK\x05\x06"):
+        raise ValueError("it does not end as a zip does")
+    if has_zip64_index or int.from_bytes(end[12:16], "little") > _MAX_INDEX_BYTES:
+        raise ValueError("it lists too many arrays")
+    return ZipFile(path)
+
+
+def _read_label(archive: ZipFile, info: ZipInfo) -> Any:
+    if info.file_size > MAX_HEADER_BYTES:
+        raise ValueError("its header is too long")
+    return json.loads(_read_array(archive, info).tobytes())
+
+
+def _read_array(archive: ZipFile, info: ZipInfo) -> np.ndarray:
+    if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # the others unpack without bound
+        raise ValueError("its compression is unknown")
+    with archive.open(info) as member:
+        if np.lib.format.read_magic(member) != (1, 0):
+            raise ValueError("an array's format is unknown")
+        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+        if dtype.kind not in "biuf":
+            raise ValueError("an array holds something other than numbers")
+        # NumPy allocates whatever the array's header claims, before it reads a byte.
+        if math.prod(shape) * dtype.itemsize != info.file_size - member.tell():
+            raise ValueError("an array is not the size that it claims")
+        member.seek(0)
+        return np.lib.format.read_array(member, allow_pickle=False)

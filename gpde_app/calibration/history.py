@@ -1,0 +1,93 @@
+"""Edits to a profile, each of which can be undone."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+
+from gpde_app.profile import Gesture, Profile, Sample
+from gpde_app.profiles.rules import check_profile
+
+_UNDO_STEPS = 200
+
+
+class History:
+    """`profile` is the present state. An edit that raises `GpdeError` changes nothing."""
+
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self._past: deque[Profile] = deque(maxlen=_UNDO_STEPS)
+        self._future: list[Profile] = []
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def undo(self) -> None:
+        if self._past:
+            self._future.append(self.profile)
+            self.profile = self._past.pop()
+
+    def redo(self) -> None:
+        if self._future:
+            self._past.append(self.profile)
+            self.profile = self._future.pop()
+
+    def add(self, samples: Iterable[Sample]) -> None:
+        """A sample whose id is there already takes the old one's place."""
+        by_id = {sample.id: sample for sample in (*self.profile.samples, *samples)}
+        self._commit(by_id.values())
+
+    def add_pose(self, samples: Collection[Sample]) -> None:
+        """What the guide has captured, in place of an earlier take of the same pose."""
+        groups = {sample.group for sample in samples}
+        self._commit([*(s for s in self.profile.samples if s.group not in groups), *samples])
+
+    def delete(self, ids: Collection[str]) -> None:
+        self._commit(sample for sample in self.profile.samples if sample.id not in ids)
+
+    def set_label(self, ids: Collection[str], name: str, present: bool | None) -> None:
+        """Mark an AU or a gesture as present, absent or (None) unknown."""
+        self._change(ids, lambda sample: with_label(sample, name, present))
+
+    def set_expression(self, ids: Collection[str], expression: str | None) -> None:
+        self._change(ids, lambda sample: replace(sample, expression=expression))
+
+    def set_gesture(self, gesture: Gesture) -> None:
+        """Add a gesture, or change the hold and cooldown of the one with its name."""
+        by_name = {known.name: known for known in (*self.profile.gestures, gesture)}
+        self._commit(self.profile.samples, by_name.values())
+
+    def remove_gesture(self, name: str) -> None:
+        """Also deletes the frames that showed nothing else."""
+        self._commit(
+            (
+                with_label(sample, name, None)
+                for sample in self.profile.samples
+                if sample.expression or sample.labels.keys() != {name}
+            ),
+            [gesture for gesture in self.profile.gestures if gesture.name != name],
+        )
+
+    def _change(self, ids: Collection[str], change: Callable[[Sample], Sample]) -> None:
+        self._commit(change(s) if s.id in ids else s for s in self.profile.samples)
+
+    def _commit(self, samples: Iterable[Sample], gestures: Iterable[Gesture] | None = None) -> None:
+        edited = Profile(
+            tuple(samples), self.profile.gestures if gestures is None else tuple(gestures)
+        )
+        check_profile(edited)
+        if edited != self.profile:
+            self._past.append(self.profile)
+            self._future.clear()
+            self.profile = edited
+
+
+def with_label(sample: Sample, name: str, present: bool | None) -> Sample:
+    if sample.labels.get(name) == present:
+        return sample
+    labels = {**sample.labels, name: present}
+    return replace(sample, labels={key: v for key, v in labels.items() if v is not None})

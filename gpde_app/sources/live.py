@@ -1,0 +1,54 @@
+"""A source that runs in real time, and drops the frames that nobody was ready for."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from enum import Enum
+from typing import Self
+
+from gpde_app.frame import Frame
+
+
+class Problem(Enum):
+    """Why no picture is coming. The value is the message, with its remedy."""
+
+    MISSING = "The camera was not found. Plug it in, choose another, or open a video or the demo."
+    UNPLUGGED = "The camera was disconnected. Plug it back in, and the picture will return."
+    BUSY = "The camera is in use or blocked. Close other apps that use it, such as a video call."
+    DENIED = (
+        "GPDE may not use the camera. Allow it in the system's privacy settings; "
+        "on Linux, add your account to the group 'video' and log in again."
+    )
+    BLACK = "The camera's picture is black. Open its shutter, or turn on a light."
+    STALLED = "The camera has stopped sending pictures. Unplug it and plug it in again."
+
+
+class LiveSource(ABC):
+    name: str
+
+    @property
+    def problem(self) -> Problem | None:
+        """What is wrong now, if anything. The source keeps trying, and recovers by itself."""
+        return None
+
+    @property
+    @abstractmethod
+    def closed(self) -> bool: ...
+
+    @abstractmethod
+    def read(self, timeout: float = 0.2) -> Frame | None:
+        """The newest frame not yet read, or None if none comes within `timeout` seconds."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """May be called from any thread, and ends any iteration."""
+
+    def __iter__(self) -> Iterator[Frame]:
+        while not self.closed:
+            if frame := self.read():
+                yield frame
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
