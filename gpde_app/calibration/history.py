@@ -54,6 +54,7 @@ class History:
         self._change(ids, lambda sample: with_label(sample, name, present))
 
     def set_expression(self, ids: Collection[str], expression: str | None) -> None:
+        ids = {s.id for s in self.profile.samples if s.id in ids and s.expression != expression}
         self._change(ids, lambda sample: replace(sample, expression=expression))
 
     def set_gesture(self, gesture: Gesture) -> None:

@@ -21,73 +21,72 @@ class Kind(Enum):
 class Prompt:
     key: str
     text: str
-    kind: Kind
     frames: int
     expression: str | None = None
     labels: Mapping[str, bool] = field(default_factory=dict)  # whatever is left out is unknown
+    kind: Kind = Kind.PEAK
 
     @property
     def movements(self) -> tuple[str, ...]:
         """The bank's movements that picture it."""
-        if self.expression not in (None, "neutral") and self.key == self.expression:
+        if self.key == self.expression:
             return (self.key,)
         return tuple(au for au in AUS if self.labels.get(au))
 
 
-def _prompt(
-    key: str,
-    text: str,
-    frames: int,
-    expression: str | None = None,
-    present: tuple[int, ...] = (),
-    unknown: tuple[int, ...] = (),
-    kind: Kind = Kind.PEAK,
-) -> Prompt:
+def _aus(*present: int, unknown: tuple[int, ...] = ()) -> dict[str, bool]:
     """AUs that often come along unasked are `unknown`. The rest are absent."""
-    labels = {au: int(au[2:]) in present for au in AUS if int(au[2:]) not in unknown}
-    return Prompt(key, text, kind, frames, expression, labels)
+    return {au: int(au[2:]) in present for au in AUS if int(au[2:]) not in unknown}
 
 
 PROMPTS = (
-    _prompt("rest", "Relax your face and look at the screen", 3, "neutral", kind=Kind.REST),
-    _prompt("turn", "Stay relaxed and turn your head a little, left and right", 2, "neutral", (), (43,), Kind.TURN),
-    _prompt("talk", "Count aloud, and blink as you always do", 2, "neutral", (), (25, 26, 43), Kind.TALK),
-    _prompt("smile", "Smile with your lips closed", 2, "happiness", (12,), (6, 7)),
-    _prompt("happiness", "Look delighted: smile widely and show your teeth", 2, "happiness", (6, 12, 25), (7, 10, 26)),
-    _prompt("brows", "Raise your eyebrows", 2, None, (1, 2), (5,)),
-    _prompt("jaw", "Let your jaw drop", 1, None, (25, 26)),
-    _prompt("surprise", "Look surprised: brows up, eyes wide, mouth open", 2, "surprise", (1, 2, 5, 25, 26)),
-    _prompt("frown", "Frown: pull your eyebrows down and together", 2, None, (4,), (7,)),
-    _prompt("squint", "Narrow your eyes, as if in bright sun", 1, None, (7,), (4, 6, 9, 43)),
-    _prompt("anger", "Look angry: frown hard and glare", 2, "anger", (4,), (5, 7, 9, 10, 17, 25)),
-    _prompt("nose", "Wrinkle your nose", 1, None, (9,), (4, 6, 7, 10, 17, 25)),
-    _prompt("disgust", "Look disgusted: screw up your face and raise your upper lip", 2, "disgust", (4, 7, 10), (6, 9, 15, 17, 25, 43)),
-    _prompt("pout", "Pout: push your chin and lower lip up", 1, None, (17,), (4, 15)),
-    _prompt("sadness", "Look sad: turn the corners of your mouth down", 2, "sadness", (15,), (1, 4, 7, 17, 43)),
-    _prompt("fear", "Look afraid: eyes wide, lips apart and stretched sideways", 2, "fear", (5, 20, 25), (1, 2, 4, 26)),
-    _prompt("eyes", "Close your eyes gently, and open them after a slow count to five", 1, "neutral", (43,)),
+    Prompt("rest", "Relax your face and look at the screen",
+           3, "neutral", _aus(), Kind.REST),
+    Prompt("turn", "Stay relaxed, and turn your head a little left and right",
+           2, "neutral", _aus(unknown=(43,)), Kind.TURN),
+    Prompt("talk", "Count aloud, and blink as you always do",
+           2, "neutral", _aus(unknown=(25, 26, 43)), Kind.TALK),
+    Prompt("smile", "Smile with your lips closed",
+           2, "happiness", _aus(12, unknown=(6, 7))),
+    Prompt("happiness", "Look delighted: smile widely and show your teeth",
+           2, "happiness", _aus(6, 12, 25, unknown=(7, 10, 26))),
+    Prompt("brows", "Raise your eyebrows",
+           2, None, _aus(1, 2, unknown=(5,))),
+    Prompt("jaw", "Let your jaw drop",
+           1, None, _aus(25, 26)),
+    Prompt("surprise", "Look surprised: brows up, eyes wide, mouth open",
+           2, "surprise", _aus(1, 2, 5, 25, 26)),
+    Prompt("frown", "Frown: pull your eyebrows down and together",
+           2, None, _aus(4, unknown=(7,))),
+    Prompt("squint", "Narrow your eyes, as in bright sun",
+           1, None, _aus(7, unknown=(4, 6, 9, 43))),
+    Prompt("anger", "Look angry: frown hard and glare",
+           2, "anger", _aus(4, unknown=(5, 7, 9, 10, 17, 25))),
+    Prompt("nose", "Wrinkle your nose",
+           1, None, _aus(9, unknown=(4, 6, 7, 10, 17, 25))),
+    Prompt("disgust", "Look disgusted: screw up your face, upper lip raised",
+           2, "disgust", _aus(4, 7, 10, unknown=(6, 9, 15, 17, 25, 43))),
+    Prompt("pout", "Pout: push your chin and lower lip up",
+           1, None, _aus(17, unknown=(4, 15))),
+    Prompt("sadness", "Look sad: turn the corners of your mouth down",
+           2, "sadness", _aus(15, unknown=(1, 4, 7, 17, 43))),
+    Prompt("fear", "Look afraid: eyes wide, lips apart and stretched",
+           2, "fear", _aus(5, 20, 25, unknown=(1, 2, 4, 26))),
+    Prompt("eyes", "Close your eyes gently for a slow count of four",
+           1, "neutral", _aus(43)),
 )  # fmt: skip
-
-_GESTURE_TAKES = 3
 
 
 def gesture_prompts(name: str) -> tuple[Prompt, ...]:
-    """A few takes of a gesture, between examples of what must not set it off."""
+    """Three takes of a gesture, between examples of what must not set it off."""
     rest, turn, talk = (
-        Prompt(f"gesture-{prompt.key}", prompt.text, prompt.kind, 3, labels={name: False})
+        Prompt(f"gesture-{prompt.key}", prompt.text, 3, None, {name: False}, prompt.kind)
         for prompt in PROMPTS[:3]
     )
-    takes = (
-        Prompt(
-            f"gesture-{take}",
-            f"Show “{name}” and hold it ({take} of {_GESTURE_TAKES})",
-            Kind.PEAK,
-            2,
-            labels={name: True},
-        )
-        for take in range(1, _GESTURE_TAKES + 1)
+    first, second, third = (
+        Prompt(f"gesture-{take}", f"Show “{name}” and hold it ({take} of 3)", 2, None, {name: True})
+        for take in (1, 2, 3)
     )
-    first, second, third = takes
     return rest, first, talk, second, turn, third
 
 

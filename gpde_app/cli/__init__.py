@@ -4,9 +4,11 @@ import sys
 
 import typer
 
+from gpde_app.cli.profiles import profiles
 from gpde_app.errors import GpdeError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(profiles, name="profiles")
 
 
 def main() -> None:

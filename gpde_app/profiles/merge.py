@@ -38,11 +38,11 @@ def _merge_keys(
     return {key: value for key, value in chosen.items() if value is not None}
 
 
-def _labels(sample: Sample | None) -> dict[str | None, Any]:
-    """All that can be edited in a sample, with its expression under the key None."""
-    return {None: sample.expression, **sample.labels} if sample else {}
+def _labels(sample: Sample | None) -> dict[str, Any]:
+    """All that can be edited in a sample, with its expression under a key that no label has."""
+    return {"": sample.expression, **sample.labels} if sample else {}
 
 
 def _with_labels(sample: Sample, labels: dict[Any, Any]) -> Sample:
-    expression = labels.pop(None, None)
+    expression = labels.pop("", None)
     return replace(sample, expression=expression, labels=labels)

@@ -13,10 +13,11 @@ MAX_SECONDS = 60.0  # of a gesture's hold or cooldown
 
 # Safe as a file name, a column of a spreadsheet and a part of an OSC address.
 _NAME = re.compile(r"\w([\w \-]*\w)?")
+_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)  # no file names on Windows
 
 
 def check_name(name: str, of: str) -> None:
-    if len(name) > MAX_NAME_LENGTH or not _NAME.fullmatch(name):
+    if len(name) > MAX_NAME_LENGTH or not _NAME.fullmatch(name) or _DEVICE.fullmatch(name):
         raise GpdeError(
             f"{name[:60]!r} cannot name a {of}. Use up to {MAX_NAME_LENGTH} letters and digits, "
             "with spaces or hyphens between them."

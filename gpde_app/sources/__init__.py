@@ -21,9 +21,9 @@ def open_source(spec: str) -> FileSource | LiveSource:
 
     from gpde_app.sources.camera import CameraSource
     from gpde_app.sources.files import open_file
+    from gpde_app.sources.kinds import is_media
 
     path = Path(spec).expanduser()
-    looks_like_file = path.suffix[1:].isalnum() and not path.suffix[1:].isdigit()
-    if not spec.isdecimal() and (path.is_file() or looks_like_file):
+    if not spec.isdecimal() and (is_media(path) or path.is_file() or path.is_dir()):
         return open_file(path)
     return CameraSource(spec)
