@@ -28,6 +28,11 @@ class Phase(Enum):
 class Guide:
     """Feed it every result, from one thread. Its clock stops while there is no face."""
 
+    index: int
+    _elapsed: float  # seconds into the prompt
+    _hold: Hold
+    _notice: str | None  # the advice, when the picture itself has no fault
+
     def __init__(self, prompts: Sequence[Prompt] = PROMPTS, profile: Profile | None = None) -> None:
         self.prompts = tuple(prompts)
         self.advice: str | None = None
@@ -118,4 +123,4 @@ class Guide:
         self.index = index
         self._elapsed = 0.0
         self._hold = Hold(self._rest)
-        self._notice: str | None = None
+        self._notice = None

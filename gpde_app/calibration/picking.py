@@ -9,7 +9,7 @@ from gpde_app.calibration.prompts import Kind
 from gpde_app.face.face import EYE_CORNERS, POINTS_49, Face
 from gpde_app.profile import Sample
 
-MIN_DIFFERENCE = 0.025
+MIN_DIFFERENCE = 0.02  # nearly every real expression exceeds it: `gpde evaluate quality`
 
 _MOVING_POINTS = 4  # as few as a pair of eyelids has
 _STEADY_SECONDS = 0.2  # to either side of a frame, and so longer than a blink

@@ -7,10 +7,11 @@ import numpy as np
 
 from gpde_app.face.face import Face
 
+# Past these, the tracker's error nears the size of a faint expression: `gpde evaluate quality`.
 MIN_BRIGHTNESS = 50
-MIN_HEIGHT = 80
-MAX_YAW, MAX_PITCH = 25, 25
-MIN_SHARPNESS = 0.1
+MIN_HEIGHT = 80  # pixels
+MIN_SHARPNESS = 0.5
+MAX_YAW, MAX_PITCH = 25, 30  # degrees
 
 _INNER_FACE = np.s_[52:148, 56:136]  # of the crop: brows to lips, without hair or background
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gpde_app.sources.kinds import is_media
+
 if TYPE_CHECKING:
     from gpde_app.sources.files import FileSource
     from gpde_app.sources.live import LiveSource
@@ -12,18 +14,23 @@ if TYPE_CHECKING:
 DEMO = "demo"
 
 
+def is_camera(spec: str) -> bool:
+    """Whether it gives a camera's number or name, rather than a file or the demo."""
+    path = Path(spec).expanduser()
+    is_file = is_media(path) or path.is_file() or path.is_dir()
+    return spec.isdecimal() or not (spec == DEMO or is_file)
+
+
 def open_source(spec: str) -> FileSource | LiveSource:
-    """The demo, a video or photo, or a camera by its number or name. Call on the main thread."""
+    """The demo, a video, a photo or a camera. Open a camera on the main thread."""
+    if is_camera(spec):
+        from gpde_app.sources.camera import CameraSource
+
+        return CameraSource(spec)
     if spec == DEMO:
         from gpde_app.sources.demo import DemoSource
 
         return DemoSource()
-
-    from gpde_app.sources.camera import CameraSource
     from gpde_app.sources.files import open_file
-    from gpde_app.sources.kinds import is_media
 
-    path = Path(spec).expanduser()
-    if not spec.isdecimal() and (is_media(path) or path.is_file() or path.is_dir()):
-        return open_file(path)
-    return CameraSource(spec)
+    return open_file(Path(spec).expanduser())

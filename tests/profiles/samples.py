@@ -16,8 +16,8 @@ def noise_sample(seed, **fields):
 def contents(profile):
     """Everything in a profile, in a form that compares by value."""
     samples = [
-        (s.id, s.group, s.expression, dict(s.labels))
-        + tuple(array.tobytes() for array in (s.face.crop, s.face.points, s.face.to_frame))
+        (s.id, s.group, s.expression, dict(s.labels), *map(np.ndarray.tobytes, measured))
         for s in profile.samples
+        for measured in [(s.face.crop, s.face.points, s.face.to_frame)]
     ]
     return samples, profile.gestures

@@ -115,5 +115,5 @@ def test_macos_is_asked_on_the_thread_that_opens_the_source(monkeypatch):
 
 
 def test_a_mistyped_file_is_not_taken_for_a_camera(tmp_path):
-    with pytest.raises(GpdeError, match="missing.mp4"):
+    with pytest.raises(GpdeError, match=r"missing\.mp4"):
         open_source(str(tmp_path / "missing.mp4"))
