@@ -5,10 +5,12 @@ import sys
 import typer
 
 from gpde_app.cli.profiles import profiles
+from gpde_app.cli.importing import import_data_set
 from gpde_app.errors import GpdeError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(profiles, name="profiles")
+app.command("import")(import_data_set)
 
 
 def main() -> None:

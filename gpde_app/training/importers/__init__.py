@@ -1,0 +1,1 @@
+"""Labels tables for licensed data sets, from the folders that their owners hand out."""
