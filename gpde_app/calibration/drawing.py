@@ -15,9 +15,9 @@ from gpde_app.calibration.prompts import Kind, Prompt
 if TYPE_CHECKING:
     from gpde_app.model.bank import Bank
 
-_EXAGGERATION = 1.4  # a mean over many faces is fainter than the face that we ask for
+_EXAGGERATION = 1.2  # lines show less than a photograph does
 _MARGIN = 1.3  # room for the jaw to drop
-_TURN = 0.4  # radians
+_TURN = 0.2  # radians
 
 
 def draw_prompt(bank: Bank, prompt: Prompt, amount: float = 1.0) -> list[Floats]:

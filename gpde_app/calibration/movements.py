@@ -9,15 +9,20 @@ import numpy as np
 
 from gpde_app.arrays import Floats
 from gpde_app.calibration.contours import EYES, INNER_LIPS, OVAL, edges
+from gpde_app.face.face import EYE_CORNERS, POINTS_49
 
 if TYPE_CHECKING:
     from gpde_app.model.bank import Bank
 
+# The least and most that a movement's farthest point travels, in eye spans. A mean over many
+# faces is often too faint to see, and fainter than a face that is made on purpose.
+_REACH = 0.075, 0.14
+
 
 def displacement(bank: Bank, amounts: Mapping[str, float]) -> Floats:
-    """How each point (478, 2) of the bank's neutral shape moves. An amount of 1 is the mean."""
+    """How each point (478, 2) of the bank's neutral shape moves. Amounts run from 0 to 1."""
     rest = bank.neutral_shape[:, :2]
-    points = rest + sum(amount * bank.movements[name][:, :2] for name, amount in amounts.items())
+    points = rest + sum(amount * _posed(bank, name) for name, amount in amounts.items())
     keep_apart(points)
     return points - rest
 
@@ -31,3 +36,15 @@ def keep_apart(points: Floats) -> None:
 def head_turn(shape: Floats, radians: float) -> Floats:
     """The parallax (478, 2) of a small turn of a shape (478, 3) about its outline's depth."""
     return np.outer(shape[OVAL, 2].mean() - shape[:, 2], [np.sin(radians), 0])
+
+
+def eye_span(shape: Floats) -> float:
+    """The distance between the outer corners of the eyes."""
+    left, right = shape[EYE_CORNERS]
+    return float(np.linalg.norm(right - left))
+
+
+def _posed(bank: Bank, name: str) -> Floats:
+    movement = bank.movements[name][:, :2]
+    reach = np.linalg.norm(movement[POINTS_49], axis=1).max() / eye_span(bank.neutral_shape)
+    return movement * np.clip(reach, *_REACH) / max(reach, 1e-9)

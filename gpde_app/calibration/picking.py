@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from gpde_app.arrays import Floats
+from gpde_app.calibration.movements import eye_span
 from gpde_app.calibration.prompts import Kind
-from gpde_app.face.face import EYE_CORNERS, POINTS_49, Face
+from gpde_app.face.face import POINTS_49, Face
 from gpde_app.profile import Sample
 
 MIN_DIFFERENCE = 0.02  # nearly every real expression exceeds it: `gpde evaluate quality`
@@ -89,10 +90,9 @@ def resting_faces(samples: Iterable[Sample]) -> list[Face]:
 
 
 def outline(face: Face) -> Floats:
-    """The 49 points (49, 3), centred, in widths between the outer corners of the eyes."""
+    """The 49 points (49, 3), centred, in eye spans."""
     points = face.points[POINTS_49]
-    left, right = face.points[EYE_CORNERS]
-    return (points - points.mean(axis=0)) / np.linalg.norm(right - left)
+    return (points - points.mean(axis=0)) / eye_span(face.points)
 
 
 def difference(shape: Floats, reference: Floats) -> float:

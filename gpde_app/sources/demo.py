@@ -23,8 +23,7 @@ _SHOW = "rest", "happiness", "surprise", "talk", "anger", "disgust", "turn", "sa
 _SCENE_SECONDS = 3.0
 _EASING_SECONDS = 0.12
 _BLINK_EVERY, _BLINK_SECONDS = 3.7, 0.2
-_STRENGTH = 1.3  # a posed face is stronger than the bank's mean of posed and genuine ones
-_GESTURE = {"AU01": 1.5, "AU02": 1.5, "AU12": 1.0}  # what it shows when asked for its own
+_GESTURE = {"AU02": 1.0, "AU17": 1.0}  # what it shows when asked for its own
 
 
 class Actor:
@@ -99,12 +98,12 @@ def _wanted(prompt: Prompt, seconds: float) -> Mapping[str, float]:
         return {"AU25": abs(math.sin(7 * seconds) * math.sin(2.3 * seconds))}
     if prompt.kind is Kind.PEAK and not prompt.movements:
         return _GESTURE
-    return dict.fromkeys(prompt.movements, _STRENGTH)
+    return dict.fromkeys(prompt.movements, 1.0)
 
 
 def _blink(seconds: float) -> float:
     into_blink = seconds % _BLINK_EVERY - (_BLINK_EVERY - _BLINK_SECONDS)
-    return _STRENGTH * math.sin(math.pi * into_blink / _BLINK_SECONDS) if into_blink > 0 else 0.0
+    return math.sin(math.pi * into_blink / _BLINK_SECONDS) if into_blink > 0 else 0.0
 
 
 def _staged(portrait: Pixels, seconds: float) -> Pixels:
