@@ -1,0 +1,50 @@
+"""`gpde` with no command: the window."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gpde_app.system import require_desktop
+from gpde_app.threads import use_one_thread
+
+
+def window(
+    context: typer.Context,
+    source: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CAMERA|FILE|demo",
+            help="A camera's number or name, a video, a photo, a recording's CSV file, or 'demo'. "
+            "By default, the last camera.",
+        ),
+    ] = None,
+    profile: Annotated[
+        str | None,
+        typer.Option(metavar="P", help="A profile's name or .gpde file. By default, the last one."),
+    ] = None,
+    bank: Annotated[
+        Path | None, typer.Option(metavar="B", help="A bank of experts from `gpde train`.")
+    ] = None,
+) -> None:
+    """Facial action units and expressions, adapted to your own face.
+
+    With no command, open the window.
+    """
+    if context.invoked_subcommand:
+        if source or profile or bank:
+            context.fail(f"Put the options after '{context.invoked_subcommand}'.")
+        return
+    prepare_process()
+    from gpde_app.ui.application import run
+
+    raise typer.Exit(run(source, profile, bank))
+
+
+def prepare_process() -> None:
+    """What has to happen before Qt is imported."""
+    require_desktop()
+    use_one_thread()
+    if sys.platform == "win32":  # MediaPipe's DLL can fail to load after Qt's
+        import gpde_app.face.networks  # noqa: F401

@@ -1,0 +1,1 @@
+"""The desktop window: `state` holds data and threads, the other packages draw it."""

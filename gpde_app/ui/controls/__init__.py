@@ -1,0 +1,1 @@
+"""What stays in view on every page: the picture, the menus and the output switches."""

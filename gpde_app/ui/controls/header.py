@@ -1,0 +1,117 @@
+"""The bar along the top: pages, source, profile and recording."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QFrame
+
+from gpde_app.locations import ASSETS
+from gpde_app.ui.controls.menus import MenuButton, ProfileMenu, SourceMenu
+from gpde_app.ui.state.feed import Feed
+from gpde_app.ui.state.outlets import Outlets
+from gpde_app.ui.state.personal import Personal
+from gpde_app.ui.state.settings import Settings
+from gpde_app.ui.theme import THEMES
+from gpde_app.ui.widgets import dialogs
+from gpde_app.ui.widgets.basics import (
+    Choice,
+    button,
+    label,
+    row,
+    shortcut,
+    tip,
+)
+
+_KEYS = """\
+Ctrl+1 to Ctrl+7: go to a page
+Alt+S, Alt+P, Alt+V: the source, profile and view menus
+Ctrl+O: open a video or photo
+Space: freeze or pause, and go on
+Comma, full stop: previous and next frame of a video
+Ctrl+L: that was wrong
+Ctrl+R: start or stop recording
+M: set a marker in the recording
+
+Calibrating: S skips, Backspace redoes, Esc stops
+Labelling: 1 to 8 set the expression, the letters beside the action units
+step through yes, no and unknown, and Enter saves
+Reviewing: Del deletes, Ctrl+Z undoes, Ctrl+Shift+Z redoes"""
+_ABOUT = (
+    "GPDE reads facial movement, not feelings. It fuses Gaussian process experts, one for each "
+    "person that it has learnt from and one for you, as described in “Gaussian Process Domain "
+    "Experts for Model Adaptation in Facial Behavior Analysis”."
+    "\n\nNothing leaves this computer unless you turn a stream on."
+)
+
+
+def app_icon() -> QIcon:
+    return QIcon(str(ASSETS / "icon.svg"))
+
+
+class ViewMenu(MenuButton):
+    changed = Signal()
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__("View", "Alt+V")
+        self._settings = settings
+
+    def fill(self) -> None:
+        chosen, mirror = self._settings.text("theme"), self._settings.flag("mirror", True)
+        self.add("Theme of the system", partial(self._set, "theme", ""), chosen not in THEMES)
+        for name in THEMES:
+            self.add(f"{name} theme", partial(self._set, "theme", name), name == chosen)
+        self.menu().addSeparator()
+        self.add("Mirror the camera", partial(self._set, "mirror", not mirror), mirror)
+        self.menu().addSeparator()
+        self.add("Keys", lambda: dialogs.inform(self, "Keys", _KEYS))
+        self.add("About GPDE", lambda: dialogs.inform(self, "About GPDE", _ABOUT))
+
+    def _set(self, key: str, value: object) -> None:
+        self._settings.setValue(key, value)
+        self.changed.emit()
+
+
+class Header(QFrame):
+    def __init__(
+        self,
+        pages: Sequence[str],
+        feed: Feed,
+        personal: Personal,
+        outlets: Outlets,
+        settings: Settings,
+    ) -> None:
+        super().__init__()
+        self.setObjectName("header")
+        self._outlets = outlets
+        logo = label()
+        logo.setPixmap(app_icon().pixmap(28))
+        self.tabs = Choice(pages, "tab")
+        for number, tab in enumerate(self.tabs.buttons, 1):
+            shortcut(tab, f"Ctrl+{number}", tab.click)
+            tab.setToolTip(f"Ctrl+{number}")
+        self.streaming = label("Streaming", "warning")
+        self.mark = button("Mark", key="M", hint="Set a marker in the recording")
+        self.record = button("", role="record", key="Ctrl+R", hint="Start or stop recording")
+        self.record.setCheckable(True)
+        self.source, self.profile = SourceMenu(feed), ProfileMenu(personal)
+        self.view = ViewMenu(settings)
+        menus = (self.source, self.profile, self.view)
+        layout = row(
+            logo, self.tabs, None, self.streaming, self.mark, self.record, *menus, spacing=6
+        )
+        layout.setContentsMargins(12, 7, 12, 7)
+        self.setLayout(layout)
+        for signal in (outlets.changed, feed.changed, personal.fitted):
+            signal.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        outlets, recording = self._outlets, self._outlets.recorder is not None
+        self.record.setChecked(recording)
+        self.record.setText("■ Stop" if recording else "● Record")
+        self.record.setEnabled(recording or (outlets.can_record and not outlets.busy))
+        self.mark.setVisible(recording)
+        self.streaming.setVisible(bool(outlets.streams))
+        self.streaming.setToolTip(tip(f"Streaming: {', '.join(outlets.streams)}"))

@@ -1,0 +1,124 @@
+"""The picture with its transport: what is being analysed, and where in it we are."""
+
+import time
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSlider, QStackedLayout, QWidget
+
+from gpde_app.sources import DEMO
+from gpde_app.ui.state.feed import Feed
+from gpde_app.ui.state.moment import Moment
+from gpde_app.ui.state.outlets import Outlets
+from gpde_app.ui.widgets.basics import (
+    button,
+    card,
+    column,
+    label,
+    named,
+    panel,
+    row,
+)
+from gpde_app.ui.widgets.preview import Preview
+from gpde_app.ui.widgets.readout import Readout
+from gpde_app.ui.widgets.timeline import clock
+
+_LEGIBLE = 0.25  # seconds for which a changing number stands still
+
+
+class Picture(QWidget):
+    video_wanted = Signal()
+    source_wanted = Signal(str)
+
+    def __init__(self, feed: Feed, outlets: Outlets) -> None:
+        super().__init__()
+        self._feed, self._outlets = feed, outlets
+        self._spoke = 0.0
+        self.mirror = True
+        self.preview = Preview()
+        self.problem = label(wrap=True)
+        self.open_video = button("Open a video…", self.video_wanted.emit)
+        self.try_demo = button("Try the demo", lambda: self.source_wanted.emit(DEMO), "primary")
+        heading = label("No picture", "title")
+        for text in (heading, self.problem):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        offers = row(None, self.try_demo, self.open_video, None)
+        self.trouble = panel(column(None, heading, self.problem, offers, None, spacing=14))
+        self._screens = QStackedLayout()
+        self._screens.addWidget(self.preview)
+        self._screens.addWidget(self.trouble)
+
+        self.hold = button("", lambda: feed.hold(not feed.held), key="Space", hint="Hold or go on")
+        self.hold.setMinimumWidth(self.fontMetrics().horizontalAdvance("Unfreeze") + 30)
+        self.back = button("◂", lambda: self._step(-1), key=",", hint="Previous frame")
+        self.forward = button("▸", lambda: self._step(1), key=".", hint="Next frame")
+        self.back.setAccessibleName("Previous frame")
+        self.forward.setAccessibleName("Next frame")
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Position")
+        self.slider.actionTriggered.connect(lambda _: self.scrub(self.slider.sliderPosition()))
+        self.position = Readout("Position", right=True)
+        self.position.setFixedWidth(self.fontMetrics().horizontalAdvance("00:00 · 00000"))
+        self.scrubber = panel(row(self.back, self.forward, self.slider, self.position, spacing=4))
+        self.pose = Readout("Head pose")
+        self.rate = Readout("Frames a second", right=True)
+        self.rate.setFixedWidth(self.fontMetrics().horizontalAdvance("000 frames/s"))
+        self._transport = row(self.hold, self.scrubber)
+        self._status = row(self.pose, self.rate)
+        self._transport.addLayout(self._status)
+        self._below = column(self._transport)
+        self.setLayout(column(card(self._screens, self._below, margin=10)))
+        feed.changed.connect(self.refresh)
+        outlets.changed.connect(self.refresh)
+        feed.shown.connect(self.draw)
+
+    def scrub(self, number: int) -> None:
+        if self.scrubber.isEnabled():
+            self._feed.hold(True)
+            self._feed.seek(number)
+
+    def refresh(self) -> None:
+        feed, file = self._feed, self._feed.file
+        self.problem.setText(feed.problem)
+        self._screens.setCurrentWidget(self.trouble if feed.problem else self.preview)
+        self.hold.setText((("Freeze", "Unfreeze"), ("Pause", "Play"))[bool(file)][feed.held])
+        self.hold.setEnabled(feed.source is not None and not feed.problem)
+        if self.scrubber.isHidden() == bool(file) or not self.isVisible():
+            self.scrubber.setVisible(bool(file))
+            self._status.setParent(None)
+            (self._below if file else self._transport).addLayout(self._status)
+        self.scrubber.setEnabled(not self._outlets.recorder)  # a recording has no jumps
+        self.slider.setRange(1, max(file.frame_count, 1) if file else 1)
+        self.preview.mirrored = self.mirror and feed.is_camera
+        self._spoke = 0.0
+        self.draw()
+
+    def draw(self) -> None:
+        moment = self._feed.moment
+        if moment is None:
+            self.preview.show_frame(None, None, "Starting…")
+            self.pose.say("")
+            self.rate.say("")
+            return
+        frame, face = moment.result.frame, moment.result.face
+        self.preview.show_frame(frame, face.landmarks if face else None, self._caption(moment))
+        if self._feed.file:
+            self.position.say(f"{clock(frame.timestamp)} · {frame.number}")
+            if not self.slider.isSliderDown():
+                self.slider.setValue(frame.number)
+        now, pose = time.perf_counter(), moment.pose
+        if now - self._spoke > _LEGIBLE or self._feed.held or not pose:
+            self._spoke = now
+            angles = pose and "Nod {:z.0f}°   Turn {:z.0f}°   Tilt {:z.0f}°".format(*pose)
+            self.pose.say(angles or "")
+            self.rate.say("" if self._feed.held else f"{self._feed.rate:.0f} frames/s")
+
+    def _caption(self, moment: Moment) -> str:
+        feed = self._feed
+        if feed.replay and not feed.replay.recording.video:
+            return "Recorded without video"
+        if not moment.probabilities:
+            return "No face in view"
+        return "Frozen" if feed.held and not feed.file else ""
+
+    def _step(self, frames: int) -> None:
+        if self._feed.moment:
+            self.scrub(self._feed.moment.result.frame.number + frames)

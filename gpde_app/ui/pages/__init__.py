@@ -1,0 +1,1 @@
+"""The pages on the right of the window, one for each thing a user comes to do."""

@@ -1,0 +1,133 @@
+"""Recording, and streams to other programs."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from platformdirs import user_documents_path
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
+
+from gpde_app.streams import Stream, jsonl, lsl, osc
+from gpde_app.ui.pages.page import Page
+from gpde_app.ui.state.feed import Feed
+from gpde_app.ui.state.outlets import Outlets
+from gpde_app.ui.state.personal import Personal
+from gpde_app.ui.state.settings import Settings
+from gpde_app.ui.widgets.basics import (
+    button,
+    card,
+    check_box,
+    column,
+    label,
+    named,
+    row,
+)
+from gpde_app.ui.widgets.dialogs import choose_file, choose_folder
+
+
+class OutputPage(Page):
+    title = "Output"
+    opening_wanted = Signal(str)
+
+    def __init__(
+        self, feed: Feed, personal: Personal, outlets: Outlets, settings: Settings
+    ) -> None:
+        super().__init__(feed, personal)
+        self._outlets, self._settings = outlets, settings
+        self._last = ""
+        usual = str(user_documents_path() / "GPDE recordings")
+        self.folder = named(QLineEdit(settings.text("recordings", usual)), "Folder")
+        self.browse = button("Choose…", lambda: choose_folder(self, self.folder.setText))
+        self.video = check_box("Keep the video too", settings.flag("video", False))
+        self.marker = QLineEdit(placeholderText="Numbered, unless you type a text here")
+        self.marker.setAccessibleName("Text of the next markers")
+        self.record = button("", self.toggle_recording, "primary")
+        self.reopen = button(
+            "Open the last recording", lambda: self.opening_wanted.emit(self._last)
+        )
+        self.open = button("Open a recording…", self.choose_recording)
+        self.host = named(QLineEdit("127.0.0.1"), "OSC host")
+        self.port = named(QSpinBox(minimum=1, maximum=65535), "OSC port")
+        self.port.setValue(9000)
+        self.switches: dict[str, QCheckBox] = {}
+        about = (
+            "A recording is a table with a row for every frame, written as it goes. "
+            "A video file is recorded from its start, and gives the numbers of “gpde analyze”."
+        )
+        recording = card(
+            label("Record", "title"),
+            label(about, "muted", wrap=True),
+            row(label("Folder"), self.folder, self.browse),
+            row(label("Markers (key M)"), self.marker),
+            self.video,
+            row(self.record, None, self.reopen, self.open),
+            spacing=10,
+            margin=16,
+        )
+        streams = card(
+            label("Stream to other programs", "title"),
+            label("Streams are off at every launch. They carry numbers, never pictures.", "muted"),
+            row(
+                self._switch("OSC", "Send OSC to", self._osc),
+                self.host,
+                label("port"),
+                self.port,
+                None,
+            ),
+            self._switch("LSL", "Share with the local network (LSL)", lambda: lsl.LslStream),
+            self._switch(
+                "JSON", "Print JSON lines to standard output", lambda: jsonl.JsonLinesStream
+            ),
+            None,
+            spacing=10,
+            margin=16,
+        )
+        layout = column(recording, spacing=10)
+        layout.addWidget(streams, 1)
+        self.setLayout(layout)
+        outlets.changed.connect(self.refresh)
+        outlets.saved.connect(self._saved)
+
+    def toggle_recording(self) -> None:
+        if self._outlets.recorder:
+            self._outlets.stop_recording()
+        else:
+            self._settings.setValue("recordings", self.folder.text())
+            self._settings.setValue("video", self.video.isChecked())
+            folder = Path(self.folder.text()).expanduser().absolute()
+            self._outlets.start_recording(folder, self.video.isChecked())
+
+    def choose_recording(self) -> None:
+        kinds = "Result tables (*.csv)"
+        choose_file(self, "Open a recording", kinds, self.opening_wanted.emit, self.folder.text())
+
+    def refresh(self) -> None:
+        outlets, recording = self._outlets, self._outlets.recorder is not None
+        self.record.setText("Stop recording" if recording else "Start recording")
+        self.record.setEnabled(recording or (outlets.can_record and not outlets.busy))
+        self.reopen.setVisible(bool(self._last))
+        for setting in (self.folder, self.browse, self.video):
+            setting.setEnabled(not recording)
+        for address in (self.host, self.port):
+            address.setEnabled("OSC" not in outlets.streams)
+        for name, switch in self.switches.items():
+            if not outlets.busy:
+                switch.setChecked(name in outlets.streams)
+
+    def _switch(self, name: str, text: str, maker: Callable[[], Callable[[], Stream]]) -> QCheckBox:
+        """`maker` reads the controls now, and returns what the worker calls."""
+
+        def toggle(on: bool) -> None:
+            self._outlets.start_stream(name, maker()) if on else self._outlets.stop_stream(name)
+
+        self.switches[name] = check_box(text)
+        self.switches[name].clicked.connect(toggle)
+        return self.switches[name]
+
+    def _osc(self) -> Callable[[], Stream]:
+        host, port = self.host.text().strip(), self.port.value()
+        return lambda: osc.OscStream(host, port)
+
+    def _saved(self, table: Path) -> None:
+        self._last = str(table)
+        self.told.emit(f"The recording is saved as {table}")

@@ -1,0 +1,118 @@
+"""Every frame of the profile, to relabel or delete, and proposed ones to accept or reject."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from gpde_app.calibration.history import History, with_label
+from gpde_app.profile import Sample
+from gpde_app.ui.pages.page import Page, plural
+from gpde_app.ui.state.feed import Feed
+from gpde_app.ui.state.personal import Personal
+from gpde_app.ui.widgets.basics import (
+    button,
+    card,
+    label,
+    panel,
+    row,
+)
+from gpde_app.ui.widgets.gallery import Gallery
+from gpde_app.ui.widgets.label_editor import LabelEditor
+
+
+class ReviewPage(Page):
+    title = "Review"
+
+    def __init__(self, feed: Feed, personal: Personal) -> None:
+        super().__init__(feed, personal)
+        self.proposals: dict[str, Sample] = {}
+        self.heading = label(role="heading")
+        self.gallery = Gallery()
+        self.gallery.picked.connect(self._show_selection)
+        self.empty = label(
+            "Nothing here yet. The frames that you calibrate on or label will appear here.",
+            "muted",
+            wrap=True,
+        )
+        self.undo = button("Undo", lambda: personal.edit(History.undo), key="Ctrl+Z")
+        self.redo = button("Redo", lambda: personal.edit(History.redo), key="Ctrl+Shift+Z")
+        self.delete = button("Delete", self._delete, key="Del")
+        self.accept = button("Accept", self._accept, "primary", "Return", "Accept the selected")
+        self.reject = button("Reject", self._reject, hint="Reject the selected")
+        self.offer = label(role="warning")
+        self.verdicts = panel(row(self.offer, None, self.accept, self.reject))
+        self.selection = label(role="heading")
+        self.editor = LabelEditor(columns=1)
+        self.editor.expression_set.connect(
+            lambda name: self._relabel(lambda sample: replace(sample, expression=name))
+        )
+        self.editor.au_set.connect(
+            lambda au, state: self._relabel(lambda sample: with_label(sample, au, state))
+        )
+        tools = row(self.heading, None, self.delete, self.undo, self.redo)
+        layout = row(spacing=10)
+        layout.addWidget(card(tools, self.verdicts, self.empty, self.gallery), 1)
+        layout.addWidget(card(self.selection, self.editor, None))
+        self.setLayout(layout)
+        personal.switched.connect(self.proposals.clear)
+
+    def open_frame(self, sample_id: str) -> None:
+        self.refresh()
+        self.gallery.select({sample_id})
+
+    def propose(self, samples: Sequence[Sample]) -> None:
+        self.proposals.update((sample.id, sample) for sample in samples)
+        self.refresh()
+        self.gallery.select(self.proposals)
+
+    def refresh(self) -> None:
+        history, samples = self.personal.history, self.personal.profile.samples
+        self.gallery.show_samples([*self.proposals.values(), *samples], set(self.proposals))
+        self.heading.setText(plural(len(samples), "frame"))
+        self.empty.setVisible(not samples)
+        self.offer.setText(f"{len(self.proposals)} proposed")
+        self.verdicts.setVisible(bool(self.proposals))
+        self.undo.setEnabled(history.can_undo)
+        self.redo.setEnabled(history.can_redo)
+        self._show_selection()
+
+    def _show_selection(self) -> None:
+        """Of several frames, the editor shows what they have in common."""
+        chosen = self.gallery.selected
+        expressions = {sample.expression for sample in chosen}
+        labels = [set(sample.labels.items()) for sample in chosen]
+        self.editor.show_labels(
+            expressions.pop() if len(expressions) == 1 else None,
+            dict(set.intersection(*labels)) if labels else {},
+        )
+        self.selection.setText(f"Labels of {plural(len(chosen), 'selected frame')}")
+        self.editor.setEnabled(bool(chosen))
+        self.delete.setEnabled(bool(chosen))
+        for verdict in (self.accept, self.reject):
+            verdict.setEnabled(any(sample.id in self.proposals for sample in chosen))
+
+    def _relabel(self, change: Callable[[Sample], Sample]) -> None:
+        changed = [change(sample) for sample in self.gallery.selected]
+        self.proposals.update((s.id, s) for s in changed if s.id in self.proposals)
+        kept = [sample for sample in changed if sample.id not in self.proposals]
+        self.personal.edit(lambda history: history.add(kept))
+        self.refresh()
+
+    def _delete(self) -> None:
+        ids = {sample.id for sample in self.gallery.selected}
+        self._drop_proposals(ids)
+        self.personal.edit(lambda history: history.delete(ids))
+        self.refresh()
+
+    def _accept(self) -> None:
+        accepted = [sample for sample in self.gallery.selected if sample.id in self.proposals]
+        self._drop_proposals({sample.id for sample in accepted})
+        if not self.personal.edit(lambda history: history.add(accepted)):
+            self.propose(accepted)
+
+    def _reject(self) -> None:
+        self._drop_proposals({sample.id for sample in self.gallery.selected})
+        self.refresh()
+
+    def _drop_proposals(self, ids: Collection[str]) -> None:
+        for key in ids:
+            self.proposals.pop(key, None)

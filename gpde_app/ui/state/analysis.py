@@ -1,0 +1,66 @@
+"""What the feed's thread does with each frame."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from gpde_app.frame import Frame
+from gpde_app.result import Result
+from gpde_app.ui.state.moment import Moment
+
+if TYPE_CHECKING:
+    from gpde_app.model.model import Model
+    from gpde_app.pipeline import Pipeline
+
+Sink = Callable[[Result], None]
+
+
+class Analysis:
+    """Any thread may assign the models, and attach or detach a recorder or a stream."""
+
+    def __init__(self) -> None:
+        self.model: Model | None = None
+        self.generic: Model | None = None  # set while it is being compared with
+        self._pipeline: Pipeline | None = None
+        self._sinks: list[Sink] = []
+        self._lock = threading.Lock()
+
+    def attach(self, sink: Sink) -> None:
+        with self._lock:
+            self._sinks.append(sink)
+
+    def detach(self, sink: Sink) -> None:
+        """On return the sink gets nothing more, and can be closed."""
+        with self._lock:
+            self._sinks.remove(sink)
+
+    def restart(self) -> None:
+        """Forget the past: the next frame does not follow from the last."""
+        self._pipeline = None
+
+    def process(self, frame: Frame) -> Moment:
+        from gpde_app.pipeline import Pipeline  # slow, so not before the window shows
+
+        assert self.model
+        self._pipeline = self._pipeline or Pipeline(self.model)
+        self._pipeline.model = self.model
+        return self._compared(self._pipeline.process(frame))
+
+    def publish(self, result: Result, unless: Callable[[], bool]) -> None:
+        """A source that has been stopped must not reach a sink meant for its successor."""
+        with self._lock:
+            for sink in () if unless() else self._sinks:
+                sink(result)
+
+    def revisit(self, result: Result) -> Moment:
+        """A still frame as the present model reads it."""
+        assert self.model and result.face
+        prediction = self.model.predict(result.face)
+        return self._compared(replace(result, prediction=prediction, events=()))
+
+    def _compared(self, result: Result) -> Moment:
+        generic, face = self.generic, result.face
+        return Moment.of(result, generic.predict(face) if generic and face else None)

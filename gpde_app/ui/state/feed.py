@@ -1,0 +1,179 @@
+"""The stream of analysed frames, as the UI thread sees it."""
+
+from __future__ import annotations
+
+from collections import deque
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from gpde_app.calibration.prompts import Prompt
+from gpde_app.sources import DEMO
+from gpde_app.sources.files import FileSource
+from gpde_app.sources.live import LiveSource
+from gpde_app.ui.state.analysis import Analysis
+from gpde_app.ui.state.moment import Moment, Trail
+from gpde_app.ui.state.replay import Replay
+from gpde_app.ui.state.run import Run
+from gpde_app.ui.state.worker import Worker
+
+if TYPE_CHECKING:
+    from gpde_app.model.model import Model
+
+
+class Feed(QObject):
+    arrived = Signal(object)  # every Moment, also while a camera's picture is frozen
+    shown = Signal()  # `moment` is another one
+    changed = Signal()  # the source, its problem, or whether it is held
+    ended = Signal()  # a file has no more frames
+    leaving = Signal()  # the source is about to be replaced
+    _stirred = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.analysis = Analysis()
+        self.trail = Trail()
+        self.moment: Moment | None = None
+        self._run: Run | None = None
+        self._failure = self._unusable = ""
+        self._state: tuple[object, ...] = ()
+        self._endings = 0
+        self._arrivals: deque[float] = deque(maxlen=30)
+        self._thread = Worker("feed", self)  # one for all sources, as networks load per thread
+        self._revisits = Worker("still", self)
+        self._stirred.connect(self._collect, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def spec(self) -> str:
+        return self._run.spec if self._run else ""
+
+    @property
+    def source(self) -> FileSource | LiveSource | None:
+        return self._run.source if self._run and not self._failure else None
+
+    @property
+    def file(self) -> FileSource | None:
+        return self.source if isinstance(self.source, FileSource) else None
+
+    @property
+    def replay(self) -> Replay | None:
+        return self.source if isinstance(self.source, Replay) else None
+
+    @property
+    def is_camera(self) -> bool:
+        return isinstance(self.source, LiveSource) and self.spec != DEMO
+
+    @property
+    def name(self) -> str:
+        if self.spec == DEMO:
+            return "Demo (synthetic)"
+        name = self.source.name if isinstance(self.source, LiveSource) else Path(self.spec).name
+        return "Camera" if name.isdecimal() else name
+
+    @property
+    def problem(self) -> str:
+        """Why there is no picture, with the remedy."""
+        live = self.source.problem if isinstance(self.source, LiveSource) else None
+        return live.value if live else self._failure
+
+    @property
+    def held(self) -> bool:
+        """A file is paused. A camera is only frozen on screen: its recording goes on."""
+        return bool(self._run and not self._run.playback.playing)
+
+    @property
+    def rate(self) -> float:
+        """Frames analysed a second, lately."""
+        times = self._arrivals
+        return (len(times) - 1) / (times[-1] - times[0]) if len(set(times)) > 1 else 0.0
+
+    def open(self, spec: str) -> None:
+        self.leaving.emit()
+        self.stop()
+        run = self._run = Run(spec, self.analysis, self._stirred.emit)
+        self._failure, self._endings = self._unusable, 0
+        self._thread.run(
+            run.work, otherwise=lambda why: self.fail(why) if run is self._run else None
+        )
+        self.trail.clear()
+        self._show(None)
+        self._collect()
+
+    def stop(self) -> None:
+        if self._run:
+            self._run.playback.stop()
+
+    def fail(self, why: str) -> None:
+        self.leaving.emit()
+        self.stop()
+        self._failure = why
+        self._show(None)
+        self._collect()
+
+    def disable(self, why: str) -> None:
+        """No source can be analysed, now or later."""
+        self._unusable = why
+        self.fail(why)
+
+    def hold(self, held: bool) -> None:
+        if self._run:
+            if not held and self._endings:
+                self.seek(1)
+            self._run.playback.play(not held)
+            self._arrivals.clear()
+            self._collect()
+
+    def seek(self, number: int) -> None:
+        if self._run and self.file:
+            self._endings = self._run.endings = 0
+            self._run.playback.seek(max(number, 1))
+
+    def act(self, prompt: Prompt | None) -> None:
+        """The demo follows the guide's prompts, as a user would."""
+        if self.spec == DEMO and self.source:
+            self.source.follow(prompt)  # type: ignore[union-attr]
+
+    def use(self, model: Model | None, generic: Model | None) -> None:
+        self.analysis.model, self.analysis.generic = model, generic
+        still = self.moment
+        if self.held and still and still.result.face:
+            self._revisits.run(
+                lambda: self.analysis.revisit(still.result),
+                lambda fresh: self._show(fresh) if self._is_on(still) else None,
+            )
+
+    def close(self) -> None:
+        self.stop()
+        self._thread.close()
+        self._revisits.close()
+        self._run = None
+
+    def _is_on(self, moment: Moment) -> bool:
+        return self.moment is not None and self.moment.result.frame is moment.result.frame
+
+    def _collect(self) -> None:
+        run = self._run
+        if run is None:
+            return
+        endings = run.endings
+        moments = [run.moments.popleft() for _ in range(len(run.moments))]
+        state = (run, self.source, self.name, self.problem, self.held)
+        if state != self._state:
+            self._state = state
+            self.changed.emit()
+        for moment in filter(None, moments):
+            self.trail.add(moment)
+            self._arrivals.append(moment.result.frame.captured)
+            self.arrived.emit(moment)
+        if moments and not self._failure and (self.file or not self.held):
+            self._show(moments[-1])
+        if endings > self._endings:
+            self._endings = endings
+            self.ended.emit()
+
+    def _show(self, moment: Moment | None) -> None:
+        self.moment = moment
+        if moment is None:
+            self._arrivals.clear()
+        self.shown.emit()

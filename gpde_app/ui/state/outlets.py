@@ -1,0 +1,133 @@
+"""Where results go besides the screen: a recording, and streams to other programs."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from gpde_app.recording import Recorder
+from gpde_app.streams import Stream
+from gpde_app.ui.state.feed import Feed
+from gpde_app.ui.state.personal import Personal
+from gpde_app.ui.state.worker import Worker
+
+
+class Outlets(QObject):
+    changed = Signal()
+    saved = Signal(Path)  # the table of a finished recording
+    failed = Signal(str)
+
+    def __init__(self, feed: Feed, personal: Personal, parent: QObject) -> None:
+        super().__init__(parent)
+        self._feed, self._personal = feed, personal
+        self.recorder: Recorder | None = None
+        self.streams: dict[str, Stream] = {}
+        self.markers = 0
+        self._opened: list[Recorder | Stream] = []  # the worker's own list, so that none is lost
+        self._worker = Worker("outlets", self)
+        self._worker.failed.connect(self.failed)
+        self._worker.idle.connect(self.changed)
+        watch = QTimer(self, interval=500)
+        watch.timeout.connect(self._check)
+        watch.start()
+        feed.ended.connect(self.stop_recording)
+        feed.leaving.connect(self.stop_recording)
+        personal.fitted.connect(self._follow_model)
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy
+
+    @property
+    def can_record(self) -> bool:
+        return bool(self._personal.model and self._feed.source and not self._feed.replay)
+
+    def start_recording(self, folder: Path, video: bool) -> None:
+        model, profile = self._personal.model, self._personal.title
+
+        def make() -> Recorder:
+            assert model
+            folder.mkdir(parents=True, exist_ok=True)
+            return Recorder(folder, model, video, profile=profile)
+
+        self._open(make, self._record)
+
+    def stop_recording(self) -> None:
+        if recorder := self.recorder:
+            self.recorder = None
+            self._feed.analysis.detach(recorder.write)
+            self._close(recorder, lambda _: self._report(recorder))
+
+    def mark(self, text: str = "") -> None:
+        if self.recorder:
+            self.markers += 1
+            text = text or f"Marker {self.markers}"
+            self.recorder.mark(text)
+            self._feed.trail.markers.append((self._feed.trail.now, text))
+
+    def start_stream(self, name: str, make: Callable[[], Stream]) -> None:
+        def attach(stream: Stream) -> None:
+            self.stop_stream(name)
+            self.streams[name] = stream
+            self._feed.analysis.attach(stream.send)
+            self.changed.emit()
+
+        self._open(make, attach)
+
+    def stop_stream(self, name: str) -> None:
+        if stream := self.streams.pop(name, None):
+            self._feed.analysis.detach(stream.send)
+            self._close(stream)
+
+    def close(self) -> None:
+        """Call it once the feed has stopped. Every recorded row is on the disk when it returns."""
+        self._worker.run(lambda: [outlet.close() for outlet in self._opened])
+        self._worker.close()
+
+    def _record(self, recorder: Recorder) -> None:
+        self.stop_recording()
+        # From its first frame, a file gives the very numbers of `gpde analyze`.
+        rewind = self._feed.file is not None
+        if rewind:
+            self._feed.stop()
+        self._feed.analysis.attach(recorder.write)
+        if rewind:
+            self._feed.open(self._feed.spec)
+        self.recorder, self.markers = recorder, 0
+        self._follow_model()
+        self.changed.emit()
+
+    def _open(self, make: Callable[[], Recorder | Stream], then: Callable[..., None]) -> None:
+        def job() -> Recorder | Stream:
+            self._opened.append(make())
+            return self._opened[-1]
+
+        self._worker.run(job, then)
+        self.changed.emit()
+
+    def _close(self, outlet: Recorder | Stream, then: Callable[[None], None] | None = None) -> None:
+        def job() -> None:
+            self._opened.remove(outlet)
+            outlet.close()
+
+        self._worker.run(job, then)
+        self.changed.emit()
+
+    def _report(self, recorder: Recorder) -> None:
+        if recorder.problem:
+            self.failed.emit(recorder.problem)
+        else:
+            self.saved.emit(recorder.table)
+
+    def _follow_model(self) -> None:
+        if self.recorder and self._personal.model:
+            self.recorder.profile = self._personal.title
+            self.recorder.model = self._personal.model
+
+    def _check(self) -> None:
+        if self.recorder and self.recorder.problem:
+            self.stop_recording()
+        for name, stream in list(self.streams.items()):
+            if problem := stream.problem:
+                self.stop_stream(name)
+                self.failed.emit(problem)

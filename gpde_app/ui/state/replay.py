@@ -1,0 +1,48 @@
+"""A recording as a file that can be played: its frames, with the numbers that were recorded."""
+
+from pathlib import Path
+
+import numpy as np
+
+from gpde_app.face.face import Pose
+from gpde_app.frame import Frame
+from gpde_app.recording import open_recording
+from gpde_app.result import Result
+from gpde_app.sources.files import FileSource
+from gpde_app.ui.state.moment import STOCK_OUTPUTS, Moment
+
+
+class Replay(FileSource):
+    """Frames are numbered by row, as a camera's recording may skip some of the camera's."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.recording = open_recording(path)
+        table = self.recording.table
+        self.frame_count = len(table)
+        self.timestamps = table.timestamps
+        self.curves = dict(zip(STOCK_OUTPUTS, [*table.expressions.T, *table.aus.T], strict=True))
+        self._poses = np.column_stack([table[f"pose_{angle}"] for angle in Pose._fields])
+
+    def read(self) -> Frame | None:
+        row = self._position
+        if row >= self.frame_count:
+            return None
+        self._position += 1
+        pixels = self.recording.pixels(row)
+        pixels = np.zeros((3, 4, 3), np.uint8) if pixels is None else pixels
+        return Frame(pixels, row + 1, float(self.timestamps[row]))
+
+    def moment(self, frame: Frame) -> Moment:
+        row = frame.number - 1
+        if not self.recording.table.success[row]:
+            return Moment(Result(frame), {})
+        probabilities = {name: float(curve[row]) for name, curve in self.curves.items()}
+        unsure = bool(self.recording.table["unsure"][row])
+        return Moment(Result(frame), probabilities, Pose(*self._poses[row]), unsure)
+
+    def seek(self, number: int) -> None:
+        self._position = max(number, 1) - 1
+
+    def close(self) -> None:
+        self.recording.close()

@@ -1,0 +1,90 @@
+"""One source from opening to closing, on the feed's thread."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+
+from gpde_app.frame import Frame
+from gpde_app.sources import is_camera, open_source
+from gpde_app.sources.files import FileSource
+from gpde_app.sources.live import LiveSource
+from gpde_app.ui.state.analysis import Analysis
+from gpde_app.ui.state.moment import Moment
+from gpde_app.ui.state.playback import Playback
+from gpde_app.ui.state.replay import Replay
+
+_STALE = 0.7  # seconds without a frame after which the last one no longer counts as now
+_BACKLOG = 30  # moments kept for a busy window; recordings and streams never wait for it
+
+
+class Run:
+    """`stir` tells the UI thread that there are new moments, or that something else changed."""
+
+    def __init__(self, spec: str, analysis: Analysis, stir: Callable[[], None]) -> None:
+        self.spec = spec
+        self.playback = Playback()
+        self.moments: deque[Moment | None] = deque(maxlen=_BACKLOG)  # None: the picture is lost
+        self.endings = 0
+        self.source: FileSource | LiveSource | None = None
+        self._analysis, self._stir = analysis, stir
+        if not is_recording(spec) and is_camera(spec):
+            self.source = open_source(spec)  # macOS asks for permission on the main thread only
+
+    def work(self) -> None:
+        if self.playback.stopped and not self.source:
+            return
+        opener = _open_replay if is_recording(self.spec) else open_source
+        self.source = self.source or opener(self.spec)
+        with self.source as source:
+            self._stir()
+            while not (self._analysis.model or self.playback.stopped):
+                time.sleep(0.005)
+            self._analysis.restart()
+            if isinstance(source, LiveSource):
+                self._watch(source)
+            else:
+                self._play(source)
+
+    def _watch(self, source: LiveSource) -> None:
+        """Always the newest frame: the source drops the rest."""
+        heard = time.perf_counter()
+        while not self.playback.stopped:
+            if frame := source.read(0.1):
+                heard = time.perf_counter()
+                self._analyse(frame)
+            elif source.problem or time.perf_counter() - heard > _STALE:
+                self._analysis.restart()
+                self._post(None)
+
+    def _play(self, source: FileSource) -> None:
+        expected = 1
+        for frame in self.playback.every_frame(source, self._reach_end):
+            if frame.number != expected:
+                self._analysis.restart()
+            expected = frame.number + 1
+            if isinstance(source, Replay):
+                self._post(source.moment(frame))
+            else:
+                self._analyse(frame)
+
+    def _analyse(self, frame: Frame) -> None:
+        moment = self._analysis.process(frame)
+        self._analysis.publish(moment.result, unless=lambda: self.playback.stopped)
+        self._post(moment)
+
+    def _post(self, moment: Moment | None) -> None:
+        self.moments.append(moment)
+        self._stir()
+
+    def _reach_end(self) -> None:
+        self.endings += 1
+        self._stir()
+
+
+def is_recording(spec: str) -> bool:
+    return spec.lower().endswith(".csv")
+
+
+def _open_replay(spec: str) -> Replay:
+    return Replay(Path(spec).expanduser())

@@ -1,0 +1,1 @@
+"""Parts that draw what they are given and know nothing of the app's state."""

@@ -1,0 +1,82 @@
+"""The labels of a frame, set by mouse or by one key each."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from gpde_app.outputs import AU_NAMES, AUS, EXPRESSIONS
+from gpde_app.ui.widgets.basics import Choice, button, column, label, row, shortcut, tip
+
+AU_KEYS = dict(zip(AUS, "QWERTASDFGZXCVB", strict=True))
+_STATES = (None, True, False)
+
+
+class LabelEditor(QWidget):
+    """Every label is present, absent or unknown. The signals report the user's edits only."""
+
+    expression_set = Signal(object)  # an expression, or None for unknown
+    au_set = Signal(str, object)  # an AU, and True, False or None
+
+    def __init__(self, columns: int) -> None:
+        super().__init__()
+        self.expression: str | None = None
+        self.labels: dict[str, bool] = {}
+        self.expression_buttons = {}
+        expressions = QGridLayout()
+        expressions.setSpacing(4)
+        for key, name in enumerate((*EXPRESSIONS, None), 1):
+            title = (name or "unknown").capitalize()
+            chip = button(title, partial(self._set_expression, name), "chip", str(key))
+            chip.setCheckable(True)
+            if columns > 1:
+                chip.setText(f"{key}  {title}")
+            expressions.addWidget(chip, *divmod(key - 1, 4))
+            self.expression_buttons[name] = chip
+
+        self.au_choices = {au: self._au_choice(au) for au in AUS}
+        aus = QGridLayout()
+        aus.setVerticalSpacing(2 if columns == 1 else 6)
+        aus.setHorizontalSpacing(28)
+        height = -(-len(AUS) // columns)
+        for index, au in enumerate(AUS):
+            hint = label(AU_KEYS[au], "muted")
+            hint.setFixedWidth(self.fontMetrics().height())
+            hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            hint.setToolTip(tip("This key steps through yes, no and unknown"))
+            line = row(label(au, "muted"), label(AU_NAMES[au]), None, self.au_choices[au], hint)
+            aus.addLayout(line, index % height, index // height)
+        self.setLayout(column(expressions, aus, spacing=8 * columns))
+        self.show_labels(None, {})
+
+    def show_labels(self, expression: str | None, labels: Mapping[str, bool]) -> None:
+        self.expression, self.labels = expression, dict(labels)
+        for name, chip in self.expression_buttons.items():
+            chip.setChecked(name == expression)
+        for au, choice in self.au_choices.items():
+            choice.choose(_STATES.index(labels.get(au)))
+
+    def _au_choice(self, au: str) -> Choice:
+        choice = Choice(["?", "Yes", "No"], "cell")
+        meanings: Sequence[str] = ("unknown", "present", "absent")
+        for cell, state, meaning in zip(choice.buttons, _STATES, meanings, strict=True):
+            cell.setFixedWidth(self.fontMetrics().horizontalAdvance("Yes") + 14)
+            cell.setAccessibleName(f"{AU_NAMES[au]}: {meaning}")
+            cell.setToolTip(meaning.capitalize())
+            cell.clicked.connect(lambda _=False, state=state: self._set_au(au, state))
+        shortcut(self, AU_KEYS[au], lambda: self._set_au(au, _STATES[(choice.index + 1) % 3]))
+        return choice
+
+    def _set_expression(self, expression: str | None) -> None:
+        self.show_labels(expression, self.labels)
+        self.expression_set.emit(expression)
+
+    def _set_au(self, au: str, state: bool | None) -> None:
+        self.show_labels(self.expression, with_label(self.labels, au, state))
+        self.au_set.emit(au, state)
+
+
+def with_label(labels: Mapping[str, bool], name: str, state: bool | None) -> dict[str, bool]:
+    others = {other: value for other, value in labels.items() if other != name}
+    return others if state is None else {**others, name: state}

@@ -1,0 +1,75 @@
+"""The picture, with the 49 points on it."""
+
+import cv2
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from gpde_app.arrays import Floats
+from gpde_app.frame import Frame
+from gpde_app.ui.widgets.images import to_image
+
+_BACKDROP = "#0b0e12"
+_POINTS = "#7df9ff"
+
+
+class Preview(QWidget):
+    painted = Signal(object)  # the frame that has just reached the screen
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Camera picture")
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.frame: Frame | None = None
+        self.landmarks: Floats | None = None
+        self.caption = ""
+        self.mirrored = False
+
+    def sizeHint(self) -> QSize:
+        return QSize(480, 360)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(320, 220)
+
+    def show_frame(self, frame: Frame | None, landmarks: Floats | None, caption: str) -> None:
+        self.frame, self.landmarks, self.caption = frame, landmarks, caption
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), _BACKDROP)
+            if self.frame:
+                self._draw_picture(painter, self.frame)
+            if self.caption:
+                self._draw_caption(painter)
+        if self.frame:
+            self.painted.emit(self.frame)
+
+    def _draw_picture(self, painter: QPainter, frame: Frame) -> None:
+        height, width = frame.pixels.shape[:2]
+        scale, ratio = min(self.width() / width, self.height() / height), self.devicePixelRatio()
+        left, top = (self.width() - width * scale) // 2, (self.height() - height * scale) // 2
+        size = [max(round(side * scale * ratio), 1) for side in (width, height)]
+        image = to_image(cv2.flip(frame.pixels, 1) if self.mirrored else frame.pixels, *size)
+        image.setDevicePixelRatio(ratio)
+        painter.drawImage(QPointF(left, top), image)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self.landmarks is not None:
+            x, y = self.landmarks.T.astype(float)
+            x = width - x if self.mirrored else x
+            dot = min(max((x.max() - x.min()) * scale / 45, 2), 4)
+            painter.setPen(QPen(QColor(_POINTS), dot, c=Qt.PenCapStyle.RoundCap))
+            painter.drawPointsNp(left + x * scale, top + y * scale)
+
+    def _draw_caption(self, painter: QPainter) -> None:
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        text = painter.boundingRect(
+            QRectF(self.rect().adjusted(28, 0, -28, 0)), flags, self.caption
+        )
+        text.moveBottom(self.height() - 18)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(0, 0, 0, 190))
+        painter.drawRoundedRect(text.adjusted(-12, -6, 12, 6), 8, 8)
+        painter.setPen("white")
+        painter.drawText(text, flags, self.caption)

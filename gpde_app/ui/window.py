@@ -1,0 +1,205 @@
+"""The window: it makes the state and the parts, and wires them together."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QResizeEvent
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from gpde_app.calibration.prompts import Prompt
+from gpde_app.profile import Sample
+from gpde_app.sources import devices
+from gpde_app.ui.controls.course import Course
+from gpde_app.ui.controls.header import Header, app_icon
+from gpde_app.ui.controls.picture import Picture
+from gpde_app.ui.pages.calibrate import CalibratePage
+from gpde_app.ui.pages.gestures import GesturesPage
+from gpde_app.ui.pages.label import LabelPage
+from gpde_app.ui.pages.live import LivePage
+from gpde_app.ui.pages.map import MapPage
+from gpde_app.ui.pages.output import OutputPage
+from gpde_app.ui.pages.page import Page
+from gpde_app.ui.pages.review import ReviewPage
+from gpde_app.ui.state.feed import Feed
+from gpde_app.ui.state.outlets import Outlets
+from gpde_app.ui.state.personal import DEFAULT_NAME, Personal
+from gpde_app.ui.state.settings import Settings
+from gpde_app.ui.theme import THEMES, apply_theme, system_theme_name
+from gpde_app.ui.widgets.basics import column, shortcut
+from gpde_app.ui.widgets.notice import Notice
+
+
+class Window(QWidget):
+    """Without a source or a profile, it takes those of the last launch."""
+
+    def __init__(
+        self, source: str | None = None, profile: str | None = None, bank: Path | None = None
+    ) -> None:
+        super().__init__()
+        self.setWindowTitle("GPDE")
+        self.setWindowIcon(app_icon())
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click on nothing leaves a text field
+        self.settings = settings = Settings()
+        self.feed, self.personal = feed, personal = Feed(self), Personal(self)
+        self.outlets = Outlets(feed, personal, self)
+
+        self.live = LivePage(feed, personal)
+        self.calibrate = CalibratePage(feed, personal)
+        self.label = LabelPage(feed, personal)
+        self.review = ReviewPage(feed, personal)
+        self.map = MapPage(feed, personal)
+        self.gestures = GesturesPage(feed, personal)
+        self.output = OutputPage(feed, personal, self.outlets, settings)
+        self.pages: Sequence[Page] = (
+            self.live, self.calibrate, self.label, self.review, self.map, self.gestures, self.output
+        )  # fmt: skip
+        self.header = Header([p.title for p in self.pages], feed, personal, self.outlets, settings)
+        self.picture, self.course = Picture(feed, self.outlets), Course(feed, personal)
+        self._lay_out()
+        self.notice = Notice(self)
+        self._connect_state()
+        self._connect_controls()
+        self._connect_pages()
+        self._apply_view()
+        self.setFocus()
+        self._launch = source, profile, bank
+
+    def start(self) -> None:
+        """Call it once the window is on screen: loading competes with drawing."""
+        source, profile, bank = self._launch
+        self.personal.start(profile or self.settings.text("profile", DEFAULT_NAME), bank)
+        self.feed.open(source or self._usual_camera())
+
+    def go_to(self, page: Page) -> None:
+        self.header.tabs.choose(self.pages.index(page))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.notice.place()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.isVisible():
+            return
+        self.settings.setValue("geometry", self.saveGeometry())
+        for name, splitter in self._splitters.items():
+            self.settings.setValue(name, splitter.saveState())
+        self.settings.sync()
+        self.hide()  # at once, though a fit or a save may take a moment longer
+        self.feed.close()
+        self.outlets.close()
+        self.personal.close()
+        for page in self.pages:
+            page.finish()
+
+    def _lay_out(self) -> None:
+        self._stack = QStackedWidget()
+        for page in self.pages:
+            self._stack.addWidget(page)
+        left = _split(Qt.Orientation.Vertical, {self.picture: 430, self.course: 210})
+        body = _split(Qt.Orientation.Horizontal, {left: 470, self._stack: 780})
+        body.setContentsMargins(10, 10, 10, 10)
+        layout = column(self.header, spacing=0)
+        layout.addWidget(body, 1)
+        self.setLayout(layout)
+        self._splitters = {"left": left, "body": body}
+        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
+        self.restoreGeometry(self.settings.layout("geometry"))
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(self.settings.layout(name))
+
+    def _connect_state(self) -> None:
+        self.personal.failed.connect(self.notice.warn)
+        self.personal.unusable.connect(self.feed.disable)
+        self.personal.switched.connect(self._remember_profile)
+        self.outlets.failed.connect(self.notice.warn)
+        self.feed.changed.connect(self._remember_camera)
+        self.feed.ended.connect(self._report_shortfall)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_view)
+
+    def _connect_controls(self) -> None:
+        header = self.header
+        header.tabs.chosen.connect(self._turn_page)
+        header.source.source_wanted.connect(self.feed.open)
+        header.source.recording_wanted.connect(self.output.choose_recording)
+        header.profile.told.connect(self.notice.tell)
+        header.view.changed.connect(self._apply_view)
+        header.record.clicked.connect(self.output.toggle_recording)
+        header.mark.clicked.connect(lambda: self.outlets.mark(self.output.marker.text()))
+        self.picture.source_wanted.connect(self.feed.open)
+        self.picture.video_wanted.connect(header.source.choose_video)
+        self.course.frame_wanted.connect(self.picture.scrub)
+        shortcut(self, "Ctrl+O", header.source.choose_video)
+        shortcut(self, "Ctrl+Q", self.close)
+
+    def _connect_pages(self) -> None:
+        for page in self.pages:
+            page.told.connect(self.notice.tell)
+            page.warned.connect(self.notice.warn)
+        self.live.calibration_wanted.connect(lambda: self.go_to(self.calibrate))
+        self.live.correction_wanted.connect(self._correct)
+        self.label.corrected.connect(lambda: self.go_to(self.live))
+        self.calibrate.live_wanted.connect(lambda: self.go_to(self.live))
+        self.calibrate.review_wanted.connect(lambda: self.go_to(self.review))
+        self.calibrate.gesture_taught.connect(lambda: self.go_to(self.gestures))
+        self.gestures.teaching_wanted.connect(self._teach)
+        self.map.frame_chosen.connect(self._relabel)
+        self.map.proposed.connect(self._propose)
+        self.output.opening_wanted.connect(self._reopen)
+
+    def _turn_page(self, index: int) -> None:
+        self._stack.setCurrentIndex(index)
+        # Qt would hand the focus to the page's first control, which may swallow Space.
+        (self.review.gallery if self.pages[index] is self.review else self).setFocus()
+
+    def _correct(self) -> None:
+        self.go_to(self.label)
+        self.label.correct()
+
+    def _teach(self, prompts: Sequence[Prompt]) -> None:
+        self.go_to(self.calibrate)
+        self.calibrate.start(prompts, gesture=True)
+
+    def _relabel(self, sample_id: str) -> None:
+        self.go_to(self.review)
+        self.review.open_frame(sample_id)
+
+    def _propose(self, samples: Sequence[Sample]) -> None:
+        self.go_to(self.review)
+        self.review.propose(samples)
+
+    def _reopen(self, table: str) -> None:
+        self.go_to(self.live)
+        self.feed.open(table)
+
+    def _apply_view(self) -> None:
+        theme = THEMES.get(self.settings.text("theme")) or THEMES[system_theme_name()]
+        apply_theme(self, theme)
+        self.picture.mirror = self.settings.flag("mirror", True)
+        self.picture.refresh()
+
+    def _usual_camera(self) -> str:
+        """The remembered one if it is there, else the first."""
+        names = [camera.name for camera in devices.list_cameras()]
+        remembered = self.settings.text("camera", "0")
+        return remembered if remembered in names or not names else names[0]
+
+    def _remember_camera(self) -> None:
+        if self.feed.is_camera and self.feed.name != "Camera" and not self.feed.problem:
+            self.settings.setValue("camera", self.feed.name)
+
+    def _remember_profile(self) -> None:
+        self.settings.setValue("profile", self.personal.name)
+        self.settings.sync()
+
+    def _report_shortfall(self) -> None:
+        if self.feed.file and self.feed.file.shortfall:
+            self.notice.warn(self.feed.file.shortfall)
+
+
+def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=10)
+    for index, (widget, size) in enumerate(sizes.items()):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, size // 10)
+    splitter.setSizes(list(sizes.values()))
+    return splitter
