@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from gpde_app.arrays import Floats
 from gpde_app.face.face import Face
 from gpde_app.frame import Frame
@@ -39,8 +41,9 @@ class Prediction:
 
     @property
     def expression(self) -> str:
-        """The likeliest expression."""
-        return EXPRESSIONS[int(self.expressions.probabilities.argmax())]
+        """The likeliest expression; empty if neither bank nor profile has learnt any."""
+        probabilities = np.nan_to_num(self.expressions.probabilities)
+        return EXPRESSIONS[probabilities.argmax()] if probabilities.any() else ""
 
     @property
     def active_aus(self) -> tuple[str, ...]:

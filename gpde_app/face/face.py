@@ -22,7 +22,7 @@ EYE_CORNERS = [33, 263]
 FOREHEAD, NOSE_BASE, CHIN = 10, 2, 152
 
 # In a level head, the base of the nose lies this far in front of the forehead.
-_LEVEL_PITCH = np.radians(-9)
+_NOSE_LEAD = np.radians(8)
 
 
 class Pose(NamedTuple):
@@ -38,7 +38,6 @@ class Face:
     crop: Pixels  # (192, 192, 3): the upright square that the points were measured in
     points: Floats  # (478, 3) in the crop's pixels; z points away from the camera
     to_frame: Floats  # (2, 3): the similarity from the crop to the frame
-    activations: Floats | None = None  # inner layers of Face Mesh; not stored, as the crop gives them
     track: int = 0  # rises each time a face is found anew, which may be another person
 
     @property
@@ -63,10 +62,19 @@ class Face:
 
     @cached_property
     def pose(self) -> Pose:
-        left, right, forehead, nose = self.points[[*EYE_CORNERS, FOREHEAD, NOSE_BASE]]
-        across, down = right - left, nose - forehead
-        down = down - across * (down @ across) / (across @ across)
+        across, down, _ = head_axes(self.points)
         yaw = np.arctan2(-across[2], np.hypot(across[0], across[1]))
-        pitch = np.arctan2(down[2], down[1] * np.cos(yaw)) - _LEVEL_PITCH
+        pitch = np.arctan2(down[2], down[1] * np.cos(yaw))
         x, y = self.to_frame[:, :2] @ across[:2]
         return Pose(*np.degrees([pitch, yaw, np.arctan2(y, x)]).tolist())
+
+
+def head_axes(points: Floats) -> Floats:
+    """The head's unit vectors across, down and back (3, 3), from points that no muscle moves."""
+    left, right, forehead, nose = points[[*EYE_CORNERS, FOREHEAD, NOSE_BASE]]
+    across = (right - left) / np.linalg.norm(right - left)
+    down = nose - forehead - across * ((nose - forehead) @ across)
+    down /= np.linalg.norm(down)
+    back = across[[1, 2, 0]] * down[[2, 0, 1]] - across[[2, 0, 1]] * down[[1, 2, 0]]
+    cos, sin = np.cos(_NOSE_LEAD), np.sin(_NOSE_LEAD)
+    return np.array([across, cos * down + sin * back, cos * back - sin * down])

@@ -1,72 +1,71 @@
-"""MediaPipe's face detector and Face Mesh as two stateless functions of a small picture.
+"""MediaPipe's face detector and Face Mesh, as two stateless functions of a crop."""
 
-MediaPipe's ready-made solutions choose the face themselves and open their models by path,
-which fails on Windows under non-ASCII letters. These graphs take the model's bytes instead.
-"""
-
+import os
+import sys
 import threading
-from importlib.resources import files
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from itertools import product
+from pathlib import Path
+from typing import Any
 
 import cv2
-import mediapipe as mp
 import numpy as np
-from mediapipe.python import packet_creator, packet_getter
-from mediapipe.python._framework_bindings._packet_getter import _get_serialized_proto
 
 from gpde_app.arrays import Floats, Pixels
+from gpde_app.errors import GpdeError
+from gpde_app.face import graphs
 from gpde_app.face.face import CROP_SIZE
 
-_INFERENCE = """
-input_stream: "image"
-executor { type: "ApplicationThreadExecutor" }
-node { calculator: "TfLiteModelCalculator"
-       input_side_packet: "MODEL_BLOB:blob" output_side_packet: "MODEL:model" }
-node { calculator: "TfLiteCustomOpResolverCalculator" output_side_packet: "OP_RESOLVER:resolver" }
-node { calculator: "ImageToTensorCalculator"
-       input_stream: "IMAGE:image" output_stream: "TENSORS:input"
-       options { [mediapipe.ImageToTensorCalculatorOptions.ext] {
-           output_tensor_width: 192 output_tensor_height: 192
-           output_tensor_float_range { min: BLACK max: 1 } } } }
-node { calculator: "InferenceCalculator"
-       input_stream: "TENSORS:input" output_stream: "TENSORS:output"
-       input_side_packet: "MODEL:model" input_side_packet: "OP_RESOLVER:resolver"
-       options { [mediapipe.InferenceCalculatorOptions.ext] {
-           delegate { xnnpack { num_threads: 1 } } } } }
-"""
+_BINDINGS = "mediapipe.python._framework_bindings"
+_loading = threading.RLock()
 
-_DETECTOR = _INFERENCE.replace("BLACK", "-1") + """
-node { calculator: "SsdAnchorsCalculator" output_side_packet: "anchors"
-       options { [mediapipe.SsdAnchorsCalculatorOptions.ext] {
-           input_size_width: 192 input_size_height: 192 min_scale: 0.1484375 max_scale: 0.75
-           num_layers: 1 strides: 4 aspect_ratios: 1
-           interpolated_scale_aspect_ratio: 0 fixed_anchor_size: true } } }
-node { calculator: "TensorsToDetectionsCalculator" input_side_packet: "ANCHORS:anchors"
-       input_stream: "TENSORS:output" output_stream: "DETECTIONS:candidates"
-       options { [mediapipe.TensorsToDetectionsCalculatorOptions.ext] {
-           num_classes: 1 num_boxes: 2304 num_coords: 16 num_keypoints: 6 keypoint_coord_offset: 4
-           x_scale: 192 y_scale: 192 w_scale: 192 h_scale: 192 reverse_output_order: true
-           sigmoid_score: true score_clipping_thresh: 100 min_score_thresh: 0.4 } } }
-node { calculator: "NonMaxSuppressionCalculator" input_stream: "candidates" output_stream: "faces"
-       options { [mediapipe.NonMaxSuppressionCalculatorOptions.ext] {
-           min_suppression_threshold: 0.3 overlap_type: INTERSECTION_OVER_UNION
-           algorithm: WEIGHTED return_empty_detections: true } } }
-"""
-
-_MESH = _INFERENCE.replace("BLACK", "0") + """
-node { calculator: "SplitTensorVectorCalculator"
-       input_stream: "output" output_stream: "parts" output_stream: "flag"
-       options { [mediapipe.SplitVectorCalculatorOptions.ext] {
-           ranges { begin: 0 end: 6 } ranges { begin: 6 end: 7 } } } }
-node { calculator: "TensorsToFloatsCalculator"
-       input_stream: "TENSORS:flag" output_stream: "FLOAT:presence" }
-node { calculator: "TensorsToFaceLandmarksWithAttention"
-       input_stream: "TENSORS:parts" output_stream: "LANDMARKS:mesh" }
-"""
-
-# One landmark as protobuf writes it: a header, then three tagged floats. Reading the bytes
-# in place is a hundred times faster than visiting 478 Python objects.
+# Where protobuf writes the floats of a landmark and of a detection. Reading them in place
+# takes microseconds; visiting 478 Python objects takes a fifth of the network's own time.
 _LANDMARK = np.dtype({"names": ["x", "y", "z"], "formats": ["<f4"] * 3, "offsets": [3, 8, 13]})
+_DETECTION = np.dtype({
+    "names": ["left", "top", "width", "height", "x1", "y1", "x2", "y2"],
+    "formats": ["<f4"] * 8,
+    "offsets": [16, 21, 26, 31, 38, 43, 50, 55],
+    "itemsize": 107,
+})  # fmt: skip
+
+
+def _package() -> Path:
+    spec = find_spec("mediapipe")
+    if spec is None or not spec.submodule_search_locations:
+        raise GpdeError("MediaPipe is not installed. Install GPDE again, with its dependencies.")
+    return Path(spec.submodule_search_locations[0])
+
+
+@cache
+def load_mediapipe() -> Any:
+    """Its native module alone: `import mediapipe` spends a second on parts that are not used.
+
+    On Windows this has to run before Qt is imported.
+    """
+    with _loading:
+        if _BINDINGS not in sys.modules:
+            spec = PathFinder.find_spec(_BINDINGS, [str(_package() / "python")])
+            assert spec is not None
+            sys.modules[_BINDINGS] = module_from_spec(spec)
+        return sys.modules[_BINDINGS]
+
+
+@contextmanager
+def _without_native_logs() -> Iterator[None]:
+    """MediaPipe prints harmless warnings as a graph starts, and has no switch for them."""
+    with _loading, Path(os.devnull).open("wb") as nowhere:
+        original = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(original, 2)
+            os.close(original)
 
 
 class _Network(threading.local):
@@ -74,50 +73,55 @@ class _Network(threading.local):
 
     def __init__(self, config: str, model: str, outputs: tuple[str, ...]) -> None:
         self._config, self._model, self._outputs = config, model, outputs
-        self._packets: dict[str, mp.Packet] = {}
-        self._graph: mp.CalculatorGraph | None = None
+        self._packets: dict[str, Any] = {}
+        self._graph: Any = None
         self._tick = 0
 
-    def __call__(self, picture: Pixels) -> dict[str, mp.Packet]:
-        graph = self._graph = self._graph or self._start()
+    def __call__(self, crop: Pixels) -> dict[str, Any]:
+        native = load_mediapipe()
+        self._graph = self._graph or self._start(native)
         self._tick += 1
         self._packets.clear()
-        rgb = cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
-        packet = packet_creator.create_image_frame(rgb, image_format=mp.ImageFormat.SRGB)
-        graph.add_packet_to_input_stream("image", packet.at(self._tick))
-        graph.wait_until_idle()
+        packet = native._packet_creator._create_image_frame_from_pixel_data(
+            native.image_frame.ImageFormat.SRGB, cv2.cvtColor(crop, cv2.COLOR_BGR2RGB), copy=True
+        )
+        self._graph.add_packet_to_input_stream("image", packet.at(self._tick))
+        self._graph.wait_until_idle()
         return self._packets
 
-    def _start(self) -> mp.CalculatorGraph:
-        graph = mp.CalculatorGraph(graph_config=self._config)
+    def _start(self, native: Any) -> Any:
+        blob = (_package() / "modules" / self._model).read_bytes()
+        graph = native.calculator_graph.CalculatorGraph(graph_config=self._config)
         for output in self._outputs:
             graph.observe_output_stream(output, self._packets.__setitem__)
-        blob = files("mediapipe").joinpath("modules", self._model).read_bytes()
-        graph.start_run({"blob": packet_creator.create_string(blob)})
+        with _without_native_logs():
+            graph.start_run({"blob": native._packet_creator.create_string(blob)})
+            graph.wait_until_idle()
         return graph
 
 
 _detector = _Network(
-    _DETECTOR, "face_detection/face_detection_full_range_sparse.tflite", ("faces",)
+    graphs.DETECTOR, "face_detection/face_detection_full_range_sparse.tflite", ("faces",)
 )
-_mesh = _Network(_MESH, "face_landmark/face_landmark_with_attention.tflite", ("presence", "mesh"))
+_mesh = _Network(
+    graphs.MESH, "face_landmark/face_landmark_with_attention.tflite", ("presence", "mesh")
+)
 
 
 def detect(crop: Pixels) -> list[Floats]:
     """Per face (6, 2), in the crop's pixels: its two eyes, then the corners of its box."""
     packet = _detector(crop).get("faces")
-    faces = []
-    for detection in packet_getter.get_proto_list(packet) if packet else ():
-        box = detection.location_data.relative_bounding_box
-        eyes = [(eye.x, eye.y) for eye in detection.location_data.relative_keypoints[:2]]
-        corners = product((box.xmin, box.xmin + box.width), (box.ymin, box.ymin + box.height))
-        faces.append(np.array([*eyes, *corners]) * CROP_SIZE)
-    return faces
+    messages = load_mediapipe()._packet_getter._get_serialized_proto_list(packet) if packet else []
+    found = np.frombuffer(b"".join(messages), _DETECTION).tolist()
+    return [
+        CROP_SIZE * np.array([(x1, y1), (x2, y2), *product((x, x + width), (y, y + height))])
+        for x, y, width, height, x1, y1, x2, y2 in found
+    ]
 
 
-def measure(crop: Pixels) -> tuple[Floats, Floats, float]:
-    """The points (478, 3) in the crop's pixels, the activations, and the log odds of a face."""
-    packets = _mesh(crop)
-    landmarks = np.frombuffer(_get_serialized_proto(packets["mesh"]), _LANDMARK)
+def measure(crop: Pixels) -> tuple[Floats, float]:
+    """The points (478, 3) in the crop's pixels, and the log odds that it shows a face."""
+    packets, getter = _mesh(crop), load_mediapipe()._packet_getter
+    landmarks = np.frombuffer(getter._get_serialized_proto(packets["mesh"]), _LANDMARK)
     points = np.stack([landmarks["x"], landmarks["y"], landmarks["z"]], axis=1)
-    return points * CROP_SIZE, np.zeros(0), packet_getter.get_float(packets["presence"])
+    return points * CROP_SIZE, getter.get_float(packets["presence"])

@@ -51,5 +51,7 @@ class Square:
         oversample = 2 if self.side > 2 * CROP_SIZE else 1
         transform = self.to_frame / [oversample, oversample, 1]
         size = (CROP_SIZE * oversample,) * 2
-        crop = cv2.warpAffine(pixels, transform, size, flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR)
+        crop = cv2.warpAffine(
+            pixels, transform, size, flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+        )
         return cv2.resize(crop, (CROP_SIZE, CROP_SIZE), interpolation=cv2.INTER_AREA)

@@ -55,7 +55,9 @@ class Tracker:
                     continue
                 if face := settle(pixels, square, self._tracks + 1):
                     self._tracks += 1
-                    self._bystanders = [other for other in seen if square.offset(other) > _SAME_FACE]
+                    self._bystanders = [
+                        other for other in seen if square.offset(other) > _SAME_FACE
+                    ]
                     return face
             if self._bystanders:
                 break
@@ -84,8 +86,8 @@ def square_of(face: Face) -> Square:
 
 def measure_square(pixels: Pixels, square: Square, track: int = 0) -> Face | None:
     crop = square.cut(pixels)
-    points, activations, presence = measure(crop)
-    return Face(crop, points, square.to_frame, activations, track) if presence > 0 else None
+    points, presence = measure(crop)
+    return Face(crop, points, square.to_frame, track) if presence > 0 else None
 
 
 def settle(pixels: Pixels, square: Square, track: int = 0) -> Face | None:

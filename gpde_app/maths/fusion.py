@@ -16,6 +16,9 @@ class Fusion:
     weights: Floats  # (..., experts), summing to 1: the bars of the paper's Fig. 5
     expert_means: Floats  # (..., experts, outputs)
 
+    def row(self, index: int) -> "Fusion":
+        return Fusion(*(values[index] for values in vars(self).values()))
+
 
 def fuse(means: Floats, variances: Floats, betas: Floats) -> Fusion:
     """Weigh means (..., experts, outputs) by betas (experts,) over variances (..., experts)."""

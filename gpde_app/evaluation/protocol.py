@@ -1,0 +1,78 @@
+"""Who is learnt from, who is scored, and on which frames."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from gpde_app.errors import GpdeError
+from gpde_app.model.bank import Bank, load_bank, save_bank
+from gpde_app.model.features import Recipe
+from gpde_app.profile import Profile
+from gpde_app.training.cache import cache_path
+from gpde_app.training.corpus import Example, load_corpus, public_tables, whole_number
+from gpde_app.training.train import train_bank
+
+_BANK_CODE = ("face/*.py", "maths/gp.py", "maths/pooled.py", "model/features.py", "training/*.py")
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A person to be scored."""
+
+    subject: str
+    calibration: list[Example]  # by `order`
+    test: list[Example]
+
+    def profile(self, frames: int) -> Profile:
+        first = (e for e in self.calibration if (whole_number(e.row, "order") or 0) <= frames)
+        return Profile(tuple(example.sample for example in first if example.sample))
+
+
+@cache
+def examples_of(table: Path | None = None) -> list[Example]:
+    """Those of a table, or of the public data sets."""
+    return [e for path in ([table] if table else public_tables()) for e in load_corpus(path)]
+
+
+def folds(table: Path | None = None) -> list[int]:
+    fold_of: dict[str, int] = {}
+    for example in examples_of(table):
+        if fold_of.setdefault(example.subject, example.fold) != example.fold:
+            raise GpdeError(
+                f"Row {example.row.line}: subject {example.subject} is in two folds, and would be "
+                "scored by a model that has seen them. Give each person one fold."
+            )
+    if len(set(fold_of.values())) < 2:
+        raise GpdeError("An experiment needs at least two folds. Add the column fold.")
+    return sorted(set(fold_of.values()))
+
+
+@cache
+def fold_bank(fold: int, table: Path | None = None, recipe: Recipe = Recipe.DEFAULT) -> Bank:
+    """A bank that has seen nothing of this fold's people."""
+    sources = [example for example in examples_of(table) if example.fold != fold]
+    labels = [(e.key, e.subject, e.row.expression, e.row.aus, e.clip_emotion) for e in sources]
+    path = cache_path("bank", (labels, recipe), *_BANK_CODE)
+    if not path.exists():
+        save_bank(train_bank(sources, recipe), path)
+    return load_bank(path)
+
+
+def targets(fold: int, table: Path | None = None) -> list[Target]:
+    people = defaultdict(list)
+    for example in examples_of(table):
+        if example.fold == fold:
+            people[example.subject].append(example)
+    found = (Target(name, calibration_of(own), split(own, "test")) for name, own in people.items())
+    return [target for target in found if target.test]
+
+
+def split(examples: Sequence[Example], name: str) -> list[Example]:
+    return [example for example in examples if example.row.extra.get("split", "").lower() == name]
+
+
+def calibration_of(examples: Sequence[Example]) -> list[Example]:
+    ordered = [e for e in split(examples, "calibration") if whole_number(e.row, "order")]
+    return sorted(ordered, key=lambda example: whole_number(example.row, "order") or 0)

@@ -1,0 +1,155 @@
+"""All that is learnt from the source people, and its file."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from gpde_app import archive
+from gpde_app.arrays import Flags, Floats, Integers
+from gpde_app.face.face import CROP_SIZE, Face
+from gpde_app.face.texture import gradient_histograms
+from gpde_app.locations import DEFAULT_BANK
+from gpde_app.maths.gp import Domain, Kernel
+from gpde_app.maths.pooled import PooledGP
+from gpde_app.model.features import Features, Recipe
+from gpde_app.model.labels import EXPRESSION_COLUMNS, HEADS, OUTPUTS
+
+VERSION = 1
+MAX_BYTES = 200_000_000
+MAX_EXPERTS, MAX_EXPERT_ROWS, MAX_FEATURES = 1000, 64, 1000
+_MESH = (478, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Bank:
+    features: Features
+    pooled: PooledGP
+    focus: Floats  # (features, F): to the smaller space of the experts' kernel
+    kernels: Sequence[Kernel]  # per head
+    experts: tuple[str, ...]
+    source_expert: Integers  # (N,): the expert that each source row belongs to
+    source_features: Floats  # (N, features)
+    source_labels: Floats  # (N, outputs)
+    source_priors: Floats  # (N, outputs): the pooled mean, learnt without that row's person
+    displacements: Floats  # (outputs, 478, 3): how each output moves the neutral mesh
+    learnt: Flags  # (outputs,): whether the training data had it both present and absent
+
+    def sources(self, head: slice) -> list[Domain]:
+        """Per expert, how its person departs from the pooled mean."""
+        x, y = self.source_features @ self.focus, self.source_labels - self.source_priors
+        masks = (self.source_expert == expert for expert in range(len(self.experts)))
+        return [Domain(x[rows], y[rows, head]) for rows in masks]
+
+    def geometry(self, face: Face) -> Floats:
+        return self.features(face)[: self.features.geometric]
+
+    def appearance(self, face: Face) -> Floats:
+        return self.features(face)[self.features.geometric :]
+
+    @property
+    def neutral_shape(self) -> Floats:
+        return self.features.reference
+
+    @property
+    def movements(self) -> Mapping[str, Floats]:
+        return {n: d for n, d in zip(OUTPUTS, self.displacements, strict=True) if n != "neutral"}
+
+    @property
+    def source_expressions(self) -> Integers:
+        """Indices into `EXPRESSIONS` (N,), or -1."""
+        present = self.source_labels[:, EXPRESSION_COLUMNS] > 0
+        return np.where(present.any(axis=1), present.argmax(axis=1), -1)
+
+    @cached_property
+    def id(self) -> str:
+        content = b"".join(array.tobytes() for array in _arrays(self).values())
+        return hashlib.sha256(content).hexdigest()[:12]
+
+
+def save_bank(bank: Bank, path: Path) -> None:
+    header = {"recipe": bank.features.recipe, "experts": bank.experts}
+    archive.write_archive(path, "bank", VERSION, header, _arrays(bank))
+
+
+def load_bank(path: Path | str | None = None) -> Bank:
+    """The bank in a file, or the one that ships with the app."""
+    path = Path(path or DEFAULT_BANK)
+    header, arrays = archive.read_archive(path, "bank", VERSION, MAX_BYTES)
+
+    def numbers(name: str, *shape: int) -> Floats:
+        array = archive.checked(arrays, name, *shape).astype(np.float32)
+        _require(np.abs(array).max(initial=0) < 1e6, f"{name} is out of range")
+        return array
+
+    with archive.reading(path, "bank"):
+        recipe, reference = Recipe(header["recipe"]), numbers("reference", *_MESH)
+        widths = list(enumerate(_block_widths(recipe, reference)))
+        features = Features(
+            recipe,
+            reference,
+            [numbers(f"mean{i}", width) for i, width in widths],
+            [numbers(f"components{i}", len(arrays[f"components{i}"]), w) for i, w in widths],
+        )
+        experts, outputs = tuple(map(str, header["experts"])), len(OUTPUTS)
+        size, inducing, focus = features.size, len(arrays["inducing"]), arrays["focus"].shape[1]
+        _require(max(size, focus) <= MAX_FEATURES, f"it has over {MAX_FEATURES} features")
+        _require(0 < len(experts) <= MAX_EXPERTS, f"it needs 1 to {MAX_EXPERTS} experts")
+        rows = len(arrays["source_expert"])
+        source_expert = numbers("source_expert", rows).astype(int)
+        counts = np.bincount(source_expert)
+        _require(len(counts) == len(experts), "its experts and their rows do not match")
+        _require(counts.max() <= MAX_EXPERT_ROWS, f"an expert has over {MAX_EXPERT_ROWS} rows")
+        kernels = [Kernel(*row) for row in numbers("kernels", len(HEADS), 3).tolist()]
+        _require(all(min(k) > 1e-4 * max(*k, 1) for k in kernels), "a kernel is out of range")
+        labels = np.sign(numbers("source_labels", rows, outputs))
+        return Bank(
+            features,
+            PooledGP(
+                numbers("inducing", inducing, size),
+                numbers("pooled_weights", 1 + size + inducing, outputs),
+            ),
+            numbers("focus", size, focus),
+            kernels,
+            experts,
+            source_expert,
+            numbers("source_features", rows, size),
+            np.where(labels == 0, np.nan, labels),
+            numbers("source_priors", rows, outputs),
+            numbers("displacements", outputs, *_MESH),
+            numbers("learnt", outputs) > 0,
+        )
+
+
+def _arrays(bank: Bank) -> dict[str, Floats]:
+    arrays = {
+        "reference": bank.features.reference,
+        **{f"mean{i}": mean for i, mean in enumerate(bank.features.means)},
+        **{f"components{i}": axes for i, axes in enumerate(bank.features.components)},
+        "inducing": bank.pooled.inducing,
+        "pooled_weights": bank.pooled.weights,
+        "focus": bank.focus,
+        "kernels": bank.kernels,
+        "source_expert": bank.source_expert,
+        "source_features": bank.source_features,
+        "source_labels": np.nan_to_num(bank.source_labels),  # 0 is unknown
+        "source_priors": bank.source_priors,
+        "displacements": bank.displacements,
+        "learnt": bank.learnt,
+    }
+    return {name: np.asarray(array, np.float32) for name, array in arrays.items()}
+
+
+def _block_widths(recipe: Recipe, reference: Floats) -> list[int]:
+    blank = Face(np.zeros((CROP_SIZE, CROP_SIZE, 3), np.uint8), reference, np.eye(2, 3))
+    with np.errstate(all="raise"):
+        blocks = recipe.blocks(reference, gradient_histograms(blank), reference)
+    return [len(block) for block in blocks]
+
+
+def _require(holds: bool | np.bool_, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
