@@ -47,4 +47,9 @@ def eye_span(shape: Floats) -> float:
 def _posed(bank: Bank, name: str) -> Floats:
     movement = bank.movements[name][:, :2]
     reach = np.linalg.norm(movement[POINTS_49], axis=1).max() / eye_span(bank.neutral_shape)
-    return movement * np.clip(reach, *_REACH) / max(reach, 1e-9)
+    movement = movement * np.clip(reach, *_REACH) / max(reach, 1e-9)
+    if name != "AU43":  # magnified, a squint or a downward look would shut the eyes
+        for upper, lower in map(edges, EYES):
+            gap = bank.neutral_shape[lower, 1] - bank.neutral_shape[upper, 1]
+            movement[upper, 1] = np.minimum(movement[upper, 1], movement[lower, 1] + 0.45 * gap)
+    return movement

@@ -24,6 +24,15 @@ _SCENE_SECONDS = 3.0
 _EASING_SECONDS = 0.12
 _BLINK_EVERY, _BLINK_SECONDS = 3.7, 0.2
 _GESTURE = {"AU02": 1.0, "AU17": 1.0}  # what it shows when asked for its own
+# Where the bank's mean alone is too mild, or too like another face.
+_ACCENTS = {
+    "smile": {"AU12": 1.6},
+    "happiness": {"AU12": 0.5},
+    "surprise": {"AU01": 0.5},
+    "frown": {"AU04": 1.2, "AU07": 0.35},
+    "anger": {"AU04": 0.4, "AU07": 0.2, "AU25": -0.25},
+    "fear": {"fear": 0.5, "AU20": 0.9, "AU04": 0.4, "AU05": 0.3},
+}
 
 
 class Actor:
@@ -98,7 +107,7 @@ def _wanted(prompt: Prompt, seconds: float) -> Mapping[str, float]:
         return {"AU25": abs(math.sin(7 * seconds) * math.sin(2.3 * seconds))}
     if prompt.kind is Kind.PEAK and not prompt.movements:
         return _GESTURE
-    return dict.fromkeys(prompt.movements, 1.0)
+    return dict.fromkeys(prompt.movements, 1.0) | _ACCENTS.get(prompt.key, {})
 
 
 def _blink(seconds: float) -> float:
@@ -110,7 +119,7 @@ def _staged(portrait: Pixels, seconds: float) -> Pixels:
     """Head and shoulders, swaying about the chest, under the label."""
     sway = cv2.getRotationMatrix2D((262, 420), 1.2 * math.sin(0.7 * seconds), 1.36)
     sway[0, 2] += 58 + 3 * math.sin(0.5 * seconds)
-    sway[1, 2] += 100 + 2 * math.sin(1.3 * seconds)
+    sway[1, 2] += 116 + 2 * math.sin(1.3 * seconds)
     frame = cv2.warpAffine(portrait, sway, SIZE, borderMode=cv2.BORDER_REFLECT)
-    cv2.putText(frame, LABEL, (470, 28), cv2.FONT_HERSHEY_DUPLEX, 0.6, (60, 30, 10), 1, cv2.LINE_AA)
+    cv2.putText(frame, LABEL, (476, 28), cv2.FONT_HERSHEY_DUPLEX, 0.6, (60, 30, 10), 1, cv2.LINE_AA)
     return frame

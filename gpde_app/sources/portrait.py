@@ -10,14 +10,18 @@ from scipy.spatial import Delaunay
 from gpde_app.arrays import Floats, Pixels
 from gpde_app.calibration.contours import OVAL
 from gpde_app.calibration.movements import displacement, eye_span, head_turn, keep_apart
+from gpde_app.face.geometry import register
 from gpde_app.face.tracker import Tracker
 from gpde_app.model.bank import Bank
-from gpde_app.sources.retouch import SUBPIXEL_BITS, fixed_point, paint_lids, paint_mouth
+from gpde_app.sources import retouch
 
 # Grace Hopper, by James S. Davis for the US Navy: in the public domain, and part of matplotlib.
 _PHOTO = "mpl-data/sample_data/grace_hopper.jpg"
 _SKIN = 468  # the points after these are the irises
 _SURROUND = 1.35  # the warp fades to nothing at this many times the face's outline
+_RELAXED = 0.8  # at rest, it is this far from the sitter's own shape to the bank's neutral one
+_FOLDING = "happiness", "disgust", "AU06", "AU09", "AU10", "AU12"
+_FROWNING = "anger", "disgust", "AU04", "AU09"
 
 
 class Portrait:
@@ -27,7 +31,9 @@ class Portrait:
         self._photo = cv2.imdecode(encoded, cv2.IMREAD_COLOR)
         face = Tracker().track(self._photo)
         assert face, "the tracker finds the face in this photograph"
-        self._shape = np.column_stack([face.mesh, face.points[:, 2] * face.scale])
+        self._smooth_photo = retouch.smooth_folds(self._photo, face.mesh)
+        own = np.column_stack([face.mesh, face.points[:, 2] * face.scale])
+        self._shape = own + _RELAXED * (register(bank.neutral_shape, own) - own)
         self._scale = eye_span(self._shape) / eye_span(bank.neutral_shape)
 
         outline = face.mesh[OVAL]
@@ -43,12 +49,16 @@ class Portrait:
     def render(self, amounts: Mapping[str, float], turn: float = 0.0) -> Pixels:
         """The photograph with the bank's movements at these amounts, turned by some radians."""
         points = self._move(amounts, turn)
-        picture = self._photo.copy()
+        folds, furrows = (
+            min(max(amounts.get(name, 0.0) for name in names), 1) for names in (_FOLDING, _FROWNING)
+        )
+        picture = cv2.addWeighted(self._photo, folds, self._smooth_photo, 1 - folds, 0)
         (left, top), (height, width) = self._corner, self._rows.shape
         region = picture[top : top + height, left : left + width]
         region[:] = cv2.remap(region, *self._inverse_map(points), cv2.INTER_LINEAR)
-        paint_mouth(picture, points)
-        paint_lids(picture, points, self._shape[:, :2])
+        retouch.paint_mouth(picture, points)
+        retouch.paint_lids(picture, points, self._shape[:, :2])
+        retouch.paint_furrows(picture, points, furrows)
         return picture
 
     def _move(self, amounts: Mapping[str, float], turn: float) -> Floats:
@@ -68,8 +78,8 @@ class Portrait:
         affines = np.linalg.solve(homogeneous[visible], self._rest[visible])
         affines = np.concatenate([[np.eye(3, 2)], affines]).astype(np.float32)
         owner = np.zeros(self._rows.shape, np.int32)
-        for number, triangle in enumerate(fixed_point(corners[visible]), start=1):
-            cv2.fillConvexPoly(owner, triangle, (number,), shift=SUBPIXEL_BITS)
+        for number, triangle in enumerate(retouch.fixed_point(corners[visible]), start=1):
+            cv2.fillConvexPoly(owner, triangle, (number,), shift=retouch.SUBPIXEL_BITS)
         a, b, c = affines.transpose(1, 2, 0).take(owner, axis=2)
         columns, rows = a * self._columns + b * self._rows + c
         return columns, rows

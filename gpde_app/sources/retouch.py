@@ -1,15 +1,37 @@
-"""Paints what a warp cannot take from the demo's photograph: teeth, and closed eyelids."""
+"""Paints what a warp cannot take from the demo's photograph: teeth, lids and changing creases."""
 
 import cv2
 import numpy as np
 
 from gpde_app.arrays import Floats, Pixels
-from gpde_app.calibration.contours import EYES, INNER_LIPS, edges
+from gpde_app.calibration.contours import EYES, INNER_LIPS, NOSE, OUTER_LIPS, edges
 
 SUBPIXEL_BITS = 4
 
 _MOUTH, _TEETH, _LID, _LASHES = (24, 22, 66), (186, 206, 230), (105, 135, 208), (22, 26, 52)
 _TOOTH_HEIGHT = 8  # pixels
+_CREASE = 50, 66, 140
+_LOWER_FACE = [116, 205, 203, 423, 425, 345, 376, 364, 378, 175, 149, 135, 147]
+
+
+def smooth_folds(photo: Pixels, points: Floats) -> Pixels:
+    """The photograph without the folds around the mouth, which a relaxed young face lacks."""
+    mask = np.zeros(photo.shape[:2], np.uint8)
+    cv2.fillPoly(mask, [points[_LOWER_FACE].astype(np.int32)], (255,))
+    for feature in OUTER_LIPS, [NOSE[0][-1], *NOSE[1]]:
+        cv2.fillConvexPoly(mask, cv2.convexHull(points[feature].astype(np.int32)), (0,))
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11))
+    filled = cv2.GaussianBlur(cv2.morphologyEx(photo, cv2.MORPH_CLOSE, disc), (0, 0), 1.5)
+    grain = np.clip(photo - cv2.GaussianBlur(photo.astype(float), (0, 0), 1.2), -6, 6)
+    alpha = cv2.GaussianBlur(mask, (0, 0), 2.5)[..., None] * (0.85 / 255)
+    return np.clip(photo + alpha * (filled + grain - 4 - photo), 0, 255).astype(np.uint8)
+
+
+def paint_furrows(picture: Pixels, points: Floats, depth: float) -> None:
+    """The two upright lines of a frown."""
+    for side in -1, 1:
+        line = points[9] + np.array([[6, -9], [5, 3], [7, 14], [6, 3]]) * [side, 1]
+        _paint(picture, line, _CREASE, 0.8 * depth, blur=1.1)
 
 
 def paint_mouth(picture: Pixels, points: Floats) -> None:
