@@ -47,4 +47,6 @@ def prepare_process() -> None:
     require_desktop()
     use_one_thread()
     if sys.platform == "win32":  # MediaPipe's DLL can fail to load after Qt's
-        import gpde_app.face.networks  # noqa: F401
+        from gpde_app.face.networks import load_mediapipe
+
+        load_mediapipe()

@@ -8,9 +8,12 @@ from pathlib import Path
 
 import cv2  # noqa: F401  (first, so that what it leaves in the environment can be removed)
 from PySide6.QtCore import QEventLoop
+from PySide6.QtGui import QFontInfo
 from PySide6.QtWidgets import QApplication
 
 from gpde_app.ui.window import Window
+
+_SMALLEST_TEXT = 13  # pixels; a larger font of the system is kept
 
 
 def create_application() -> QApplication:
@@ -19,6 +22,9 @@ def create_application() -> QApplication:
         os.environ.pop(variable, None)
     application = QApplication(["gpde"])
     application.setStyle("Fusion")  # the one style that obeys a palette on every system
+    font = application.font()
+    font.setPixelSize(max(QFontInfo(font).pixelSize(), _SMALLEST_TEXT))
+    application.setFont(font)
     application.setApplicationDisplayName("GPDE")
     application.setDesktopFileName("gpde")
     return application

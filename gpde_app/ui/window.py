@@ -62,6 +62,7 @@ class Window(QWidget):
         self._connect_controls()
         self._connect_pages()
         self._apply_view()
+        self._restore_layout()
         self.setFocus()
         self._launch = source, profile, bank
 
@@ -80,6 +81,7 @@ class Window(QWidget):
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.isVisible():
             return
+        self.go_to(self.live)  # a hidden part would be remembered with no width
         self.settings.setValue("geometry", self.saveGeometry())
         for name, splitter in self._splitters.items():
             self.settings.setValue(name, splitter.saveState())
@@ -102,6 +104,8 @@ class Window(QWidget):
         layout.addWidget(body, 1)
         self.setLayout(layout)
         self._splitters = {"left": left, "body": body}
+
+    def _restore_layout(self) -> None:
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
         self.restoreGeometry(self.settings.layout("geometry"))
         for name, splitter in self._splitters.items():
@@ -147,6 +151,7 @@ class Window(QWidget):
         self.output.opening_wanted.connect(self._reopen)
 
     def _turn_page(self, index: int) -> None:
+        self._splitters["left"].setVisible(self.pages[index].beside_picture)
         self._stack.setCurrentIndex(index)
         # Qt would hand the focus to the page's first control, which may swallow Space.
         (self.review.gallery if self.pages[index] is self.review else self).setFocus()

@@ -5,11 +5,18 @@ import time
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPushButton
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QPushButton,
+)
 
 from gpde_app.ui.window import Window
 
-PATIENCE = 60  # seconds; only a failing test waits this long
+PATIENCE = 12  # seconds; only a failing test waits this long
 
 
 def pause(seconds):
@@ -69,6 +76,8 @@ class User:
     def type(self, field, text):
         field.selectAll()
         QTest.keyClicks(field, text)
+        if isinstance(field, QAbstractSpinBox):
+            QTest.keyClick(field, Qt.Key.Key_Return)
 
     def choose(self, menu_button, entry):
         wait(menu_button.isEnabled)

@@ -17,7 +17,7 @@ from gpde_app.ui.pages.guiding import Guiding
 from gpde_app.ui.pages.page import Page, plural
 from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.personal import Personal
-from gpde_app.ui.state.worker import Worker
+from gpde_app.ui.state.worker import IMPORTING, Worker
 from gpde_app.ui.widgets.basics import button, card, label, progress_bar, row
 from gpde_app.ui.widgets.movement import Movement
 from gpde_app.ui.widgets.readout import Readout
@@ -169,6 +169,6 @@ class CalibratePage(Page):
 
 
 def _assess(bank: Bank, profile: Profile) -> list[Reliability]:
-    from gpde_app.calibration.reliability import assess  # slow, so not before the window shows
-
+    with IMPORTING:
+        from gpde_app.calibration.reliability import assess
     return assess(bank, profile)

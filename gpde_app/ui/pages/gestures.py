@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QListWidget
 
 from gpde_app.calibration.prompts import gesture_prompts
@@ -26,6 +26,9 @@ from gpde_app.ui.widgets.basics import (
 from gpde_app.ui.widgets.timeline import clock
 
 _EVENTS_KEPT = 50
+_IDEAS = (
+    "No gestures yet.\n\nTry a wink, one raised brow, puffed cheeks, or lips pulled to one side."
+)
 
 
 class GesturesPage(Page):
@@ -66,9 +69,12 @@ class GesturesPage(Page):
         )
         live = card(label("Now", "heading"), self.bars, label("Events", "heading"), self.events)
         self.details = panel(row(chosen, live, spacing=10))
+        ideas = label(_IDEAS, "muted")
+        ideas.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.empty = card(ideas)
         layout = column(welcome, spacing=10)
         layout.addWidget(self.details, 1)
-        layout.addStretch(0)
+        layout.addWidget(self.empty, 1)
         self.setLayout(layout)
         feed.arrived.connect(self._log)
 
@@ -80,6 +86,7 @@ class GesturesPage(Page):
     def refresh(self) -> None:
         names = [gesture.name for gesture in self.personal.profile.gestures]
         self.details.setVisible(bool(names))
+        self.empty.setVisible(not names)
         if names != [each.name for each in self.bars.rows]:
             self.bars.set_rows([Row(name) for name in names])
             self.list.clear()

@@ -15,7 +15,7 @@ from gpde_app.ui.pages.page import Page, plural
 from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.personal import Personal
 from gpde_app.ui.state.scan import Scan
-from gpde_app.ui.state.worker import Worker
+from gpde_app.ui.state.worker import IMPORTING, Worker
 from gpde_app.ui.widgets.basics import (
     button,
     card,
@@ -68,7 +68,6 @@ class LabelPage(Page):
             label(advice, "muted", wrap=True),
             self.reading,
             self.editor,
-            None,
             row(self.save, self.rest_absent, self.cancel, None),
             spacing=10,
             margin=16,
@@ -98,7 +97,9 @@ class LabelPage(Page):
         self.rest_absent.setEnabled(prediction is not None)
         if moment and prediction:
             units = ", ".join(prediction.active_aus) or "no action unit"
-            self.reading.say(f"The app reads {prediction.expression}, with {units}.", "accent")
+            self.reading.say(
+                f"The app reads {prediction.expression or 'no expression'}, with {units}.", "accent"
+            )
             if moment.result.frame is not self._frame:
                 self._load(moment.result.frame)
         elif self.feed.replay:
@@ -198,6 +199,6 @@ class LabelPage(Page):
 
 
 def _suggest(model: Model, scan: Scan) -> list[int]:
-    from gpde_app.calibration.suggest import suggest_frames  # slow, so not before the window shows
-
+    with IMPORTING:
+        from gpde_app.calibration.suggest import suggest_frames
     return suggest_frames(model, scan)

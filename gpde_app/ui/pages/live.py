@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from PySide6.QtCore import Signal
 
 from gpde_app.outputs import AU_NAMES, EXPRESSIONS
@@ -67,7 +68,7 @@ class LivePage(Page):
         legend = label("probability, with its uncertainty", "muted")
         aus = card(row(label("Action units", "heading"), None, legend), self.aus)
         experts = card(
-            row(label("Who is being listened to", "heading"), None, self.group),
+            row(label("How much each expert counts", "heading"), None, self.group),
             self.weights,
             row(self.share, label("- - -  even share", "muted")),
             spacing=4,
@@ -110,8 +111,10 @@ class LivePage(Page):
             self.headline.say("No face" if moment else "No picture", "muted")
             self.detail.say("")
             return
-        likeliest = max(EXPRESSIONS, key=moment.probabilities.__getitem__)
-        if moment.unsure:
+        likeliest = max(EXPRESSIONS, key=lambda name: np.nan_to_num(moment.probabilities[name]))
+        if math.isnan(moment.probabilities[likeliest]):
+            self.headline.say("Not in this bank", "muted")
+        elif moment.unsure:
             self.headline.say("Unsure", "warning")
         else:
             self.headline.say(likeliest.capitalize(), "text")
@@ -129,7 +132,7 @@ class LivePage(Page):
     def _draw_weights(self, reading: Reading) -> None:
         self.weights.show_reading(reading)
         if reading.personal:
-            self.share.say(f"Your own expert, in red, has {reading.own_weight:.0%} of the say.")
+            self.share.say(f"Your own expert, in red, has {reading.own_weight:.0%} of the weight.")
         else:
             self.share.say("Calibrate, and an expert on your own face joins them in red.")
 

@@ -9,13 +9,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 
 from gpde_app.arrays import Floats
+from gpde_app.calibration.prompts import PROMPTS, Kind
 from gpde_app.face.face import Face
 from gpde_app.profile import Profile, Sample
 from gpde_app.ui.pages.page import Page
 from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.moment import Moment
 from gpde_app.ui.state.personal import Personal
-from gpde_app.ui.state.worker import Worker
+from gpde_app.ui.state.worker import IMPORTING, Worker
 from gpde_app.ui.widgets.basics import (
     button,
     card,
@@ -106,6 +107,7 @@ class MapPage(Page):
             return
         self._faces, self._began = [], None
         self.feed.hold(False)
+        self.feed.act(next(prompt for prompt in PROMPTS if prompt.kind is Kind.TURN))
         self.turn.setText("Cancel")
         self.progress.show()
 
@@ -129,6 +131,8 @@ class MapPage(Page):
             self._end_turn()
 
     def _end_turn(self) -> None:
+        if self._faces is not None:
+            self.feed.act(None)
         self._faces = None
         self.instruction.setText(_OFFER)
         self.turn.setText("Cover more angles")
@@ -136,12 +140,12 @@ class MapPage(Page):
 
 
 def _chart(bank: Bank, profile: Profile) -> tuple[ExpressionMap, Floats]:
-    from gpde_app.calibration import views_map  # slow, so not before the window shows
-
+    with IMPORTING:
+        from gpde_app.calibration import views_map
     return views_map.ExpressionMap(bank, profile), views_map.ANCHORS
 
 
 def _propose(bank: Bank, profile: Profile, faces: list[Face | None]) -> list[Sample]:
-    from gpde_app.calibration.views_proposals import propose_labels
-
+    with IMPORTING:
+        from gpde_app.calibration.views_proposals import propose_labels
     return propose_labels(bank, profile, faces)

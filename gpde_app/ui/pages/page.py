@@ -12,6 +12,7 @@ class Page(QWidget):
     """A hidden page costs nothing: it is brought up to date when it shows."""
 
     title = ""
+    beside_picture = True
     told = Signal(str)
     warned = Signal(str)
 

@@ -21,6 +21,7 @@ from gpde_app.ui.widgets.label_editor import LabelEditor
 
 class ReviewPage(Page):
     title = "Review"
+    beside_picture = False
 
     def __init__(self, feed: Feed, personal: Personal) -> None:
         super().__init__(feed, personal)
@@ -51,7 +52,7 @@ class ReviewPage(Page):
         tools = row(self.heading, None, self.delete, self.undo, self.redo)
         layout = row(spacing=10)
         layout.addWidget(card(tools, self.verdicts, self.empty, self.gallery), 1)
-        layout.addWidget(card(self.selection, self.editor, None))
+        layout.addWidget(card(self.selection, self.editor))
         self.setLayout(layout)
         personal.switched.connect(self.proposals.clear)
 

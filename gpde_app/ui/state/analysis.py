@@ -5,11 +5,13 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from gpde_app.frame import Frame
 from gpde_app.result import Result
 from gpde_app.ui.state.moment import Moment
+from gpde_app.ui.state.worker import IMPORTING
 
 if TYPE_CHECKING:
     from gpde_app.model.model import Model
@@ -42,10 +44,8 @@ class Analysis:
         self._pipeline = None
 
     def process(self, frame: Frame) -> Moment:
-        from gpde_app.pipeline import Pipeline  # slow, so not before the window shows
-
         assert self.model
-        self._pipeline = self._pipeline or Pipeline(self.model)
+        self._pipeline = self._pipeline or _pipeline_class()(self.model)
         self._pipeline.model = self.model
         return self._compared(self._pipeline.process(frame))
 
@@ -64,3 +64,10 @@ class Analysis:
     def _compared(self, result: Result) -> Moment:
         generic, face = self.generic, result.face
         return Moment.of(result, generic.predict(face) if generic and face else None)
+
+
+@cache
+def _pipeline_class() -> type[Pipeline]:
+    with IMPORTING:
+        from gpde_app.pipeline import Pipeline
+    return Pipeline

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from gpde_app.archive import writing
 from gpde_app.recording import Recorder
 from gpde_app.streams import Stream
 from gpde_app.ui.state.feed import Feed
@@ -47,7 +48,8 @@ class Outlets(QObject):
 
         def make() -> Recorder:
             assert model
-            folder.mkdir(parents=True, exist_ok=True)
+            with writing(folder):
+                folder.mkdir(parents=True, exist_ok=True)
             return Recorder(folder, model, video, profile=profile)
 
         self._open(make, self._record)

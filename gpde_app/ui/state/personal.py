@@ -14,9 +14,10 @@ from gpde_app.calibration.history import History
 from gpde_app.errors import GpdeError
 from gpde_app.profile import Profile
 from gpde_app.profiles import store
-from gpde_app.ui.state.worker import Worker
+from gpde_app.ui.state.worker import IMPORTING, Worker
 
 if TYPE_CHECKING:
+    from gpde_app.model.bank import Bank
     from gpde_app.model.model import Model
 
 DEFAULT_NAME = "default"
@@ -30,12 +31,13 @@ class _File:
     saved: Profile = field(default_factory=Profile)
 
     def save(self, profile: Profile) -> None:
-        store.save_profile(self.name, profile, self.saved)
-        self.saved = profile
+        if profile != self.saved:
+            store.save_profile(self.name, profile, self.saved)
+            self.saved = profile
 
     def make(self) -> None:
         if not store.profile_path(self.name).exists():
-            self.save(self.saved)
+            store.create_profile(self.name, self.saved)
 
 
 class Personal(QObject):
@@ -140,6 +142,8 @@ class Personal(QObject):
     def close(self) -> None:
         """A fit can be made again at the next launch, but what waits to be saved is saved."""
         self._fitter.forget()
+        file, profile = self._file, self.profile
+        self._disk.run(lambda: file.save(profile))  # in case the last save failed
         self._disk.close()
         self._fitter.close()
 
@@ -158,9 +162,9 @@ class Personal(QObject):
 
     def _fit(self) -> None:
         assert self.generic
-        kind, bank, profile = type(self.generic), self.generic.bank, self.profile
+        bank, profile = self.generic.bank, self.profile
         self._fitter.forget()
-        self._fitter.run(lambda: kind(bank, profile), self._use)
+        self._fitter.run(lambda: _personal_model(bank, profile), self._use)
         self.edited.emit()
 
     def _use(self, model: Model | None) -> None:
@@ -173,10 +177,18 @@ class Personal(QObject):
 
 
 def _generic_model(bank: Path | None) -> Model:
-    from gpde_app.model.bank import load_bank  # slow, so not before the window shows
-    from gpde_app.model.model import Model
+    with IMPORTING:
+        from gpde_app.model.bank import load_bank
+        from gpde_app.model.model import Model
 
-    return Model(load_bank(bank))
+        return Model(load_bank(bank))
+
+
+def _personal_model(bank: Bank, profile: Profile) -> Model:
+    with IMPORTING:  # throughout, as a first fit imports the optimiser
+        from gpde_app.model.model import Model
+
+        return Model(bank, profile)
 
 
 def _read(name: str) -> _File:

@@ -13,6 +13,7 @@ from gpde_app.ui.state.analysis import Analysis
 from gpde_app.ui.state.moment import Moment
 from gpde_app.ui.state.playback import Playback
 from gpde_app.ui.state.replay import Replay
+from gpde_app.ui.state.worker import IMPORTING
 
 _STALE = 0.7  # seconds without a frame after which the last one no longer counts as now
 _BACKLOG = 30  # moments kept for a busy window; recordings and streams never wait for it
@@ -34,8 +35,7 @@ class Run:
     def work(self) -> None:
         if self.playback.stopped and not self.source:
             return
-        opener = _open_replay if is_recording(self.spec) else open_source
-        self.source = self.source or opener(self.spec)
+        self.source = self.source or _open(self.spec)
         with self.source as source:
             self._stir()
             while not (self._analysis.model or self.playback.stopped):
@@ -86,5 +86,8 @@ def is_recording(spec: str) -> bool:
     return spec.lower().endswith(".csv")
 
 
-def _open_replay(spec: str) -> Replay:
-    return Replay(Path(spec).expanduser())
+def _open(spec: str) -> FileSource | LiveSource:
+    if is_recording(spec):
+        return Replay(Path(spec).expanduser())
+    with IMPORTING:
+        return open_source(spec)

@@ -1,6 +1,7 @@
 """Slow work off the UI thread."""
 
 import logging
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -9,6 +10,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from gpde_app.errors import GpdeError
+
+# Slow libraries are imported by the workers that need them, so that the window shows first. Two
+# threads importing SciPy at once find each other's modules half made: hold this while importing.
+IMPORTING = threading.Lock()
 
 
 def explain(error: Exception) -> str:

@@ -13,7 +13,7 @@ from gpde_app.ui.theme import current_theme
 from gpde_app.ui.widgets.basics import tip
 from gpde_app.ui.widgets.images import to_image
 
-_SIDE = 84
+_SIDE = 116
 _Role = Qt.ItemDataRole
 
 

@@ -1,10 +1,10 @@
 """The labels of a frame, set by mouse or by one key each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from gpde_app.outputs import AU_NAMES, AUS, EXPRESSIONS
 from gpde_app.ui.widgets.basics import Choice, button, column, label, row, shortcut, tip
@@ -27,17 +27,15 @@ class LabelEditor(QWidget):
         expressions = QGridLayout()
         expressions.setSpacing(4)
         for key, name in enumerate((*EXPRESSIONS, None), 1):
-            title = (name or "unknown").capitalize()
+            title = f"{key}  {(name or 'unknown').capitalize()}"
             chip = button(title, partial(self._set_expression, name), "chip", str(key))
             chip.setCheckable(True)
-            if columns > 1:
-                chip.setText(f"{key}  {title}")
             expressions.addWidget(chip, *divmod(key - 1, 4))
             self.expression_buttons[name] = chip
 
         self.au_choices = {au: self._au_choice(au) for au in AUS}
         aus = QGridLayout()
-        aus.setVerticalSpacing(2 if columns == 1 else 6)
+        aus.setVerticalSpacing(2)
         aus.setHorizontalSpacing(28)
         height = -(-len(AUS) // columns)
         for index, au in enumerate(AUS):
@@ -47,7 +45,10 @@ class LabelEditor(QWidget):
             hint.setToolTip(tip("This key steps through yes, no and unknown"))
             line = row(label(au, "muted"), label(AU_NAMES[au]), None, self.au_choices[au], hint)
             aus.addLayout(line, index % height, index // height)
-        self.setLayout(column(expressions, aus, spacing=8 * columns))
+        layout = column(expressions, spacing=8 * columns)
+        layout.addLayout(aus, 1)
+        self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.show_labels(None, {})
 
     def show_labels(self, expression: str | None, labels: Mapping[str, bool]) -> None:
@@ -59,9 +60,10 @@ class LabelEditor(QWidget):
 
     def _au_choice(self, au: str) -> Choice:
         choice = Choice(["?", "Yes", "No"], "cell")
-        meanings: Sequence[str] = ("unknown", "present", "absent")
+        meanings = ("unknown", "present", "absent")
         for cell, state, meaning in zip(choice.buttons, _STATES, meanings, strict=True):
-            cell.setFixedWidth(self.fontMetrics().horizontalAdvance("Yes") + 14)
+            cell.setFixedWidth(self.fontMetrics().horizontalAdvance("Yes") + 18)
+            cell.setProperty("present", bool(state))
             cell.setAccessibleName(f"{AU_NAMES[au]}: {meaning}")
             cell.setToolTip(meaning.capitalize())
             cell.clicked.connect(lambda _=False, state=state: self._set_au(au, state))

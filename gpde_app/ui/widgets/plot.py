@@ -15,6 +15,8 @@ class Plot(pg.PlotWidget):
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.disableAutoRange()
+        self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("100%") + 8)
+        self.getAxis("bottom").setHeight(self.fontMetrics().height() + 8)
         for side in ("left", "bottom"):
             self.getAxis(side).setStyle(tickLength=0, tickTextOffset=5, hideOverlappingLabels=False)
             # Axes change rarely, and their text is the dearest thing here to draw.

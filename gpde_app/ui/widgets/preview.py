@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gpde_app.arrays import Floats
 from gpde_app.frame import Frame
+from gpde_app.ui.theme import current_theme
 from gpde_app.ui.widgets.images import to_image
 
-_BACKDROP = "#0b0e12"
 _POINTS = "#7df9ff"
 
 
@@ -38,7 +38,7 @@ class Preview(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), _BACKDROP)
+            painter.fillRect(self.rect(), current_theme().card)
             if self.frame:
                 self._draw_picture(painter, self.frame)
             if self.caption:

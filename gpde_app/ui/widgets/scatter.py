@@ -41,14 +41,14 @@ class Scatter(Plot):
         self.own.sigClicked.connect(lambda _, points, __: self.clicked.emit(points[0].data().id))
         self.live = pg.ScatterPlotItem(size=24, brush=pg.mkBrush(None))
         self._names = {name: pg.TextItem(anchor=(0.5, 0.5)) for name in EXPRESSIONS}
-        for item in (self.sources, *self._names.values(), self.own, self.live):
+        for item in (self.sources, self.own, *self._names.values(), self.live):
             self.addItem(item, ignoreBounds=True)
         self.sources.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def show_map(self, chart: ExpressionMap, anchors: Floats) -> None:
         self._map = chart
         for text, anchor in zip(self._names.values(), anchors, strict=True):
-            text.setPos(*(1.27 * anchor if anchor.any() else (0, -0.24)))
+            text.setPos(*(1.27 * anchor if anchor.any() else (0, -0.3)))
         self.restyle(current_theme())
 
     def show_live(self, point: Floats | None) -> None:

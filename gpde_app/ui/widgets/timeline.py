@@ -30,7 +30,6 @@ class Timeline(Plot):
             self.addItem(item, ignoreBounds=True)
         self.setYRange(-0.04, 1.08, padding=0)
         self.getAxis("left").setTicks([[(y, f"{y:.0%}") for y in (0, 0.5, 1)]])
-        self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("100%") + 8)
         self.choose(EXPRESSIONS)
 
     def choose(self, names: tuple[str, ...]) -> None:

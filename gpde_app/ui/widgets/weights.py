@@ -30,7 +30,6 @@ class WeightsPlot(Plot):
         self.even_share = pg.InfiniteLine(angle=0)
         for item in (self.sources, self.own, self.even_share):
             self.addItem(item, ignoreBounds=True)
-        self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("100%") + 8)
         self.getAxis("bottom").setTicks([[]])
         self._scale_to(0.05)
         self.show_reading(None)

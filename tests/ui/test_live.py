@@ -1,0 +1,138 @@
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor
+
+from gpde_app.model.confidence import link
+from gpde_app.model.model import Model
+from gpde_app.outputs import AUS, EXPRESSIONS
+from gpde_app.pipeline import Pipeline
+from gpde_app.ui.theme import current_theme
+from tests.faces import demo_pixels, shipped_bank
+from tests.ui.user import pause, wait
+
+
+def drawn(bars):
+    return np.array([value.probability for value in bars.values])
+
+
+def test_it_predicts_before_any_calibration(launch):
+    window = launch("demo").sees_a_face()
+
+    assert drawn(window.live.aus).shape == (len(AUS),)
+    assert drawn(window.live.expressions).sum() == pytest.approx(1)
+    assert window.picture.preview.landmarks.shape == (49, 2)
+    assert len(window.live.weights.drawn_weights) == len(shipped_bank().experts)
+    assert "Generic" in window.live.detail.text
+    assert window.live.calibrate.isVisible()
+
+
+@pytest.mark.parametrize("group", [0, 1], ids=["AUs", "expressions"])
+def test_drawn_weights_times_expert_means_give_the_drawn_output(launch, calibrated, group):
+    user = launch("demo", calibrated)
+    live = user.sees_a_face().live
+    user.click(live.group.buttons[group])
+
+    reading, weights = live.weights.reading, live.weights.drawn_weights
+    mean = weights @ reading.fusion.expert_means
+    expected = link(mean, 0.0, np.ones(len(mean), bool), exclusive=bool(group))[0]
+
+    assert len(weights) == len(shipped_bank().experts) + 1
+    assert weights.sum() == pytest.approx(1)
+    assert drawn((live.aus, live.expressions)[group]) == pytest.approx(expected, abs=1e-4)
+    assert live.weights.even_share.value() == pytest.approx(1 / len(weights))
+
+
+def test_the_users_expert_is_the_last_bar_and_red(launch, calibrated):
+    plot = launch("demo", calibrated).sees_a_face().live.weights
+    (x,), (height,) = plot.own.opts["x"], plot.own.opts["height"]
+    middle = plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(x, height / 4)))
+
+    assert x > max(plot.sources.opts["x"])
+    assert plot.grab().toImage().pixelColor(middle) == QColor(current_theme().own)
+    assert plot.describe(x).startswith(f"You\nWeight {height:.1%}")
+    assert plot.describe(0).startswith(shipped_bank().experts[0])
+
+
+def test_one_switch_compares_with_the_generic_model(launch, calibrated, cameras):
+    cameras.plug(pixels=demo_pixels("disgust"))
+    user = launch(profile=calibrated)
+    window = user.sees_a_face()
+    assert np.isnan([value.generic for value in window.live.aus.values]).all()
+
+    user.click(window.live.compare)
+    wait(lambda: window.feed.moment.generic)
+
+    generic = Model(shipped_bank()).predict(window.feed.moment.result.face).aus.probabilities
+    assert [value.generic for value in window.live.aus.values] == pytest.approx(generic)
+    assert drawn(window.live.aus) != pytest.approx(generic, abs=0.01)
+
+
+def test_no_old_value_lingers_when_the_face_leaves(launch, cameras):
+    camera = cameras.plug(pixels=demo_pixels())
+    window = launch().sees_a_face()
+
+    camera.pixels = np.full_like(camera.pixels, 128)
+    wait(lambda: window.live.headline.text == "No face")
+
+    assert not window.live.aus.values
+    assert not window.live.expressions.values
+    assert not window.live.weights.drawn_weights.size
+    assert window.picture.preview.landmarks is None
+    assert not window.picture.pose.text
+    assert not window.live.wrong.isEnabled()
+    assert np.isnan(window.course.timeline.curves[0].yData[-1])
+
+
+def test_unsure_is_a_visible_state(launch, monkeypatch):
+    monkeypatch.setattr("gpde_app.model.model.is_unsure", lambda *_: True)
+
+    assert launch("demo").sees_a_face().live.headline.text == "Unsure"
+
+
+def test_a_slow_analysis_takes_the_newest_camera_frame_off_the_ui_thread(
+    launch, cameras, monkeypatch
+):
+    process, seen = Pipeline.process, []
+
+    def slowly(pipeline, frame):
+        seen.append((frame.number, threading.current_thread()))
+        threading.Event().wait(0.1)
+        return process(pipeline, frame)
+
+    monkeypatch.setattr(Pipeline, "process", slowly)
+    cameras.plug(pixels=demo_pixels())
+    launch()
+    wait(lambda: len(seen) > 4)
+
+    numbers, threads = zip(*seen, strict=True)
+    assert numbers[-1] - numbers[0] > len(numbers)
+    assert threading.main_thread() not in threads
+
+
+def test_a_frozen_picture_stays_while_analysis_goes_on(launch):
+    user = launch("demo")
+    feed = user.sees_a_face().feed
+
+    user.press("Space")
+    frozen, then = feed.moment, feed.trail.now
+    wait(lambda: feed.trail.now > then + 0.1)
+    assert feed.moment is frozen
+
+    user.press("Space")
+    wait(lambda: feed.moment is not frozen)
+
+
+def test_the_timeline_draws_the_chosen_output(launch):
+    user = launch("demo")
+    window = user.sees_a_face()
+    timeline, now = window.course.timeline, lambda name: window.feed.moment.probabilities[name]
+    pause(0.1)
+    assert [curve.yData[-1] for curve in timeline.curves] == [now(name) for name in EXPRESSIONS]
+
+    window.course.choice.setCurrentText("AU12  Lip corners up")
+
+    assert [curve.yData[-1] for curve in timeline.curves if curve.isVisible()] == [now("AU12")]
+    assert timeline.curves[0].xData[-1] == 0

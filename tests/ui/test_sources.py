@@ -1,0 +1,140 @@
+import numpy as np
+import pytest
+
+from gpde_app.frame import Frame
+from gpde_app.result import Result
+from gpde_app.sources.live import Problem
+from gpde_app.ui.state.moment import SPAN, Moment, Trail
+from tests.faces import demo_pixels
+from tests.ui.user import wait
+
+
+def problem_shown(window):
+    return window.picture.trouble.isVisible() and window.picture.problem.text()
+
+
+def test_without_a_camera_it_offers_the_demo(launch):
+    user = launch()
+    assert wait(lambda: problem_shown(user.window)) == Problem.MISSING.value
+
+    user.click(user.window.picture.try_demo)
+
+    assert not problem_shown(user.sees_a_face())
+    assert "synthetic" in user.window.header.source.text()
+
+
+def test_without_a_camera_it_offers_a_video(launch, clip):
+    user = launch()
+
+    user.click(user.window.picture.open_video)
+    user.answer(clip)
+
+    assert user.sees_a_face().feed.name == clip.name
+
+
+def test_a_camera_that_vanishes_is_reported_and_comes_back(launch, cameras):
+    camera = cameras.plug(pixels=demo_pixels())
+    user = launch()
+    window = user.sees_a_face()
+
+    camera.plugged = False
+    wait(lambda: problem_shown(window) == Problem.UNPLUGGED.value and not window.live.aus.values)
+    assert window.live.headline.text == "No picture"
+
+    camera.plugged = True
+    assert not problem_shown(user.sees_a_face())
+    user.leave()
+    assert camera.handles == 0
+
+
+@pytest.mark.parametrize(
+    ("state", "problem"),
+    [
+        ({"busy": True}, Problem.BUSY),
+        ({"permitted": False}, Problem.DENIED),
+        ({"pixels": np.zeros((480, 640, 3), np.uint8)}, Problem.BLACK),
+    ],
+)
+def test_a_cameras_fault_is_shown_with_its_remedy(launch, cameras, state, problem):
+    cameras.plug(**state)
+    window = launch().window
+
+    assert wait(lambda: problem_shown(window)) == problem.value
+
+
+def test_cameras_are_listed_by_name_and_remembered(launch, cameras):
+    first = cameras.plug("Built-in")
+    cameras.plug("R&D <b>", pixels=demo_pixels())
+    user = launch()
+    wait(lambda: first.handles)
+
+    user.choose(user.window.header.source, "R&&D <b>")
+    assert user.sees_a_face().picture.preview.mirrored
+    assert first.handles == 0
+    user.leave()
+
+    assert launch().sees_a_face().feed.name == "R&D <b>"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("gone.mp4", None, "Check the path"),
+        ("noise.mp4", b"no video" * 99, "damaged"),
+        ("notes.csv", b"timestamp\n1\n", "not a result table"),
+    ],
+)
+def test_a_bad_file_is_explained(launch, tmp_path, caplog, name, content, words):
+    if content:
+        (tmp_path / name).write_bytes(content)
+    user = launch(tmp_path / name)
+
+    assert words in wait(lambda: problem_shown(user.window))
+    assert name in user.window.picture.problem.text()
+    assert not user.window.header.record.isEnabled()
+    assert not caplog.records
+
+
+def test_a_bad_bank_is_explained_whatever_the_source(launch, tmp_path):
+    (tmp_path / "bad.bank").write_text("no bank")
+    user = launch("demo", bank=tmp_path / "bad.bank")
+    assert "bad.bank" in wait(lambda: problem_shown(user.window))
+
+    user.click(user.window.picture.try_demo)
+
+    assert "bad.bank" in problem_shown(user.window)
+
+
+def test_a_truncated_video_plays_and_reports_the_shortfall(launch, clip, tmp_path):
+    cut = tmp_path / "cut.avi"
+    cut.write_bytes(clip.read_bytes()[: clip.stat().st_size // 4])
+    user = launch(cut)
+
+    user.reads("Was it copied whole?")
+    assert user.window.feed.moment.probabilities
+
+
+def test_a_file_drops_no_frame_and_can_be_stepped_through(launch, clip):
+    user = launch(clip)
+    feed, numbers = user.window.feed, []
+    feed.arrived.connect(lambda moment: numbers.append(moment.result.frame.number))
+    wait(lambda: feed.held)
+    assert numbers == list(range(1, 41))
+    assert not user.window.picture.preview.mirrored
+
+    user.scrub_to(21)
+    assert user.window.live.headline.text == "No face"
+    user.press(",")
+    wait(lambda: numbers[-1] == 20)
+    assert feed.moment.probabilities["happiness"] > 0.5
+
+
+def test_the_trail_keeps_only_its_span_however_long_it_runs():
+    trail = Trail()
+    for number in range(5000):
+        trail.add(Moment(Result(Frame(None, number, number / 30)), {"AU12": number}))
+
+    times, (values,) = trail.recent(("AU12",))
+
+    assert times[-1] - times[0] == pytest.approx(SPAN, abs=0.04)
+    assert values == pytest.approx(times * 30)
