@@ -4,12 +4,12 @@ import sys
 
 import typer
 
-from gpde_app.cli.profiles import profiles
 from gpde_app.cli.doctor import doctor
-from gpde_app.cli.importing import import_data_set
-from gpde_app.cli.window import window
 from gpde_app.cli.evaluate import evaluate
+from gpde_app.cli.importing import import_data_set
+from gpde_app.cli.profiles import profiles
 from gpde_app.cli.train import train
+from gpde_app.cli.window import window
 from gpde_app.errors import GpdeError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
