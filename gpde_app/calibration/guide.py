@@ -2,7 +2,6 @@
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import replace
 from enum import Enum, auto
 
 from gpde_app.calibration.picking import Hold, resting_faces
@@ -114,10 +113,7 @@ class Guide:
         self._go_to(self.index + 1)
         self.advice = self._notice = NOT_KEPT if refused else None
         group = pose_group(prompt, self._run)
-        return tuple(
-            Sample(replace(face, activations=None), prompt.expression, prompt.labels, group)
-            for face in faces
-        )
+        return tuple(Sample(face, prompt.expression, prompt.labels, group) for face in faces)
 
     def _go_to(self, index: int) -> None:
         self.index = index

@@ -22,13 +22,13 @@ def suggest_frames(model: Model, frames: Iterable[Frame], count: int = 10) -> li
         face = tracker.track(frame.pixels)
         if face and (not candidates or frame.number >= candidates[-1][0] + stride):
             doubt = doubt_of(model.predict(face))
-            candidates.append((frame.number, model.bank.features(face), doubt))
+            candidates.append((frame.number, model.bank.features(face) @ model.bank.focus, doubt))
         if len(candidates) > _MAX_CANDIDATES:
             candidates, stride = candidates[::2], 2 * stride
     if not candidates:
         return []
     numbers, features, doubts = zip(*candidates, strict=True)
-    known = [model.bank.features(sample.face) for sample in model.profile.samples]
+    known = [model.bank.features(s.face) @ model.bank.focus for s in model.profile.samples]
     return [numbers[i] for i in most_telling(np.array(features), np.array(doubts), known, count)]
 
 

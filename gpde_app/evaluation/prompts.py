@@ -1,9 +1,40 @@
 """What a calibration gains when its frames carry only the labels that a prompt implies."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from gpde_app.calibration.prompts import PROMPTS, Prompt
+from gpde_app.evaluation.protocol import fold_bank, folds, targets
+from gpde_app.evaluation.report import Report
+from gpde_app.evaluation.scores import Outcomes
+from gpde_app.model.model import Model
 from gpde_app.profile import Profile, Sample
+
+_FRAMES = 30
+
+
+def report_prompts(report: Report) -> None:
+    scored = {
+        "No profile": _score(lambda _: Profile()),
+        "The prompts' labels, right or wrong": _score(as_prompted),
+        "The prompts' labels, wrong ones removed": _score(lambda p: as_prompted(p, mistakes=False)),
+        "Every label of every frame": _score(lambda profile: profile),
+    }
+    baseline = scored["No profile"]
+    report.table(
+        "prompts",
+        f"{_FRAMES} calibration frames, scored on {len(baseline)} frames of unseen people",
+        [
+            {
+                "Labels": name,
+                "F1, 15 AUs": outcomes.f1(),
+                "F1 gain": outcomes.f1() - baseline.f1(),
+                "Balanced accuracy": outcomes.balanced_accuracy(),
+                "Accuracy gain": outcomes.balanced_accuracy() - baseline.balanced_accuracy(),
+            }
+            for name, outcomes in scored.items()
+        ],
+    )
 
 
 def matching_prompt(sample: Sample) -> Prompt | None:
@@ -30,6 +61,16 @@ def as_prompted(profile: Profile, mistakes: bool = True) -> Profile:
             labels = {au: present for au, present in prompt.labels.items() if au not in wrong}
             samples.append(replace(sample, expression=prompt.expression, labels=labels))
     return Profile(tuple(samples))
+
+
+def _score(relabel: Callable[[Profile], Profile]) -> Outcomes:
+    parts = []
+    for fold in folds():
+        for target in targets(fold):
+            model = Model(fold_bank(fold), relabel(target.profile(_FRAMES)))
+            said = [model.predict(e.sample.face) if e.sample else None for e in target.test]
+            parts.append(Outcomes.predicted(target.test, said))
+    return Outcomes.joined(parts)
 
 
 def _contradictions(prompt: Prompt, sample: Sample) -> set[str]:

@@ -9,7 +9,7 @@ from gpde_app.calibration.history import History
 from gpde_app.calibration.prompts import PROMPTS, gesture_prompts, missing_prompts
 from gpde_app.calibration.quality import Fault
 from gpde_app.frame import Frame
-from gpde_app.profile import Profile
+from gpde_app.profile import Gesture, Profile
 from gpde_app.result import Result
 from tests.faces import PROMPT, demo_face, demo_profile
 
@@ -113,6 +113,7 @@ def test_a_pose_like_neutral_is_pointed_out_and_not_kept(jaw):
 
 def test_a_faint_gesture_is_kept():
     sitting = Sitting(prompts=gesture_prompts("twitch"))
+    sitting.history.set_gesture(Gesture("twitch"))
     sitting.show(demo_face("rest"), 5)
     assert [sample.labels for sample in sitting.show(partway(0.05), 5)] == [{"twitch": True}] * 2
 

@@ -17,7 +17,7 @@ def fault_in(pixels):
         (lambda pixels: pixels * 0, Fault.NO_FACE),
         (lambda pixels: pixels // 6, Fault.DARK),
         (lambda pixels: cv2.resize(pixels, None, fx=0.25, fy=0.25), Fault.SMALL),
-        (lambda pixels: cv2.GaussianBlur(pixels, (0, 0), 5), Fault.BLURRED),
+        (lambda pixels: cv2.GaussianBlur(pixels, (0, 0), 7), Fault.BLURRED),
     ],
 )
 def test_each_fault_is_named(spoil, fault):

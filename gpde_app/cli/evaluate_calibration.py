@@ -1,0 +1,32 @@
+"""`gpde evaluate prompts`, `gestures` and `quality`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Out = Annotated[Path, typer.Option(help="The folder for the tables.")]
+
+
+def prompts(out: Out = Path("results")) -> None:
+    """What 30 frames gain when they carry only the labels that a prompt implies."""
+    from gpde_app.evaluation.prompts import report_prompts
+    from gpde_app.evaluation.report import Report
+
+    report_prompts(Report(out))
+
+
+def gestures(out: Out = Path("results")) -> None:
+    """Hits and false events of real AUs, taught as gestures."""
+    from gpde_app.evaluation.gestures import report_gestures
+    from gpde_app.evaluation.report import Report
+
+    report_gestures(Report(out))
+
+
+def quality(out: Out = Path("results")) -> None:
+    """When the guide warns of a dark, small or blurred face, or of a faint pose."""
+    from gpde_app.evaluation.quality import report_quality
+    from gpde_app.evaluation.report import Report
+
+    report_quality(Report(out))

@@ -1,0 +1,81 @@
+"""What the guide's checks let through, and what a poor picture costs the tracker."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from gpde_app.arrays import Pixels
+from gpde_app.calibration.picking import MIN_DIFFERENCE, difference, outline
+from gpde_app.calibration.quality import check_quality
+from gpde_app.evaluation.protocol import examples_of, folds, targets
+from gpde_app.evaluation.report import Report
+from gpde_app.evaluation.scores import percent
+from gpde_app.face.face import Face
+from gpde_app.face.tracker import Tracker
+
+
+def report_quality(report: Report) -> None:
+    photos = [
+        (cv2.imread(str(example.row.file)), example.sample.face)
+        for example in examples_of()
+        if example.sample and example.row.file.parent.name == "neutral_front"
+    ]
+    rows = []
+    for name, spoil in _spoilers().items():
+        pairs = [(Tracker().track(spoil(pixels, face)), face) for pixels, face in photos]
+        errors = [difference(outline(seen), outline(face)) for seen, face in pairs if seen]
+        warned = percent([check_quality(seen) is not None for seen, _ in pairs])
+        rows.append({"Picture": name, "Error": 100 * np.median(errors), "Warned (%)": warned})
+    report.table("quality", f"{len(photos)} photos, spoilt. Errors are in % of the eye span", rows)
+    report.table(
+        "faint",
+        "Frames against three resting frames from the person's other clips",
+        [
+            {
+                "Face": name,
+                "Frames": len(values),
+                "Median (% of the eye span)": 100 * np.median(values),
+                "Called no different (%)": percent(np.array(values) < MIN_DIFFERENCE),
+            }
+            for name, values in sorted(_differences().items())
+        ],
+    )
+
+
+def _spoilers() -> dict[str, Callable[[Pixels, Face], Pixels]]:
+    noise = np.random.default_rng(0)
+
+    def dark(gain: float) -> Callable[[Pixels, Face], Pixels]:
+        return lambda p, _: np.clip(noise.normal(p * gain, 3), 0, 255).astype(np.uint8)
+
+    def small(height: int) -> Callable[[Pixels, Face], Pixels]:
+        return lambda p, f: cv2.resize(
+            p, None, fx=height / f.height, fy=height / f.height, interpolation=cv2.INTER_AREA
+        )
+
+    def blurred(share: float) -> Callable[[Pixels, Face], Pixels]:
+        return lambda p, f: cv2.GaussianBlur(p, (0, 0), share * f.height)
+
+    return {
+        "As taken": lambda pixels, _: pixels,
+        **{f"{gain:.0%} of the light": dark(gain) for gain in (0.4, 0.2)},
+        **{f"Face {height} px tall": small(height) for height in (100, 50)},
+        **{f"Blur of {share:.1%} of the face": blurred(share) for share in (0.005, 0.02)},
+    }
+
+
+def _differences() -> dict[str, list[float]]:
+    differences = defaultdict(list)
+    for target in (target for fold in folds() for target in targets(fold)):
+        calibration, test = (
+            [e.sample for e in part if e.sample and e.sample.expression]
+            for part in (target.calibration, target.test)
+        )
+        rest = [outline(s.face) for s in calibration if not any(s.labels.values())][:3]
+        for sample in test if rest else ():
+            name = "An emotion" if any(sample.labels.values()) else "At rest"
+            if (sample.expression == "neutral") == (name == "At rest"):
+                differences[name].append(min(difference(outline(sample.face), r) for r in rest))
+    return differences
