@@ -33,6 +33,7 @@ class MvLLS:
     n_neighbors: int = 5  # in the graph; keep it well below the size of a class
     graph: Literal["histogram", "printed"] = "histogram"
     guidance: float = 0.8  # the share of a distance that labels decide (histogram graph)
+    rounds: int = 1  # each round after the first is guided by the last one's embedding
     solver: Literal["anchored", "joint", "deflation"] = "anchored"
     same_mix: bool = False  # the unlabelled are a like draw from the classes (anchored solver)
     n_interpolated: int = 30  # neighbours that place a new sample
@@ -66,13 +67,12 @@ class MvLLS:
 
         means = [x.mean(axis=0) for x in xs]
         centred = [x - mean for x, mean in zip(xs, means, strict=True)]
-        axes = self._choose_axes(centred, ys)
-        zs = [x @ its_axes for x, its_axes in zip(centred, axes, strict=True)]
-        if self.graph == "printed":
-            graph = aslinearoperator(printed_graph(zs, ys, self.n_neighbors))
-        else:
-            graph = histogram_graph(zs, ys, sample, self.n_neighbors)
-        embedding = self._solve(graph, dimensions, y)
+        embedding = np.where(y[:, None] < 0, np.nan, y[:, None] == np.arange(y.max() + 2))
+        for _ in range(self.rounds):
+            axes = self._choose_axes(centred, np.split(embedding, cuts))
+            zs = [x @ its_axes for x, its_axes in zip(centred, axes, strict=True)]
+            graph = self._connect(zs, ys, sample)
+            embedding = self._solve(graph, dimensions, y)
         degrees = graph @ np.ones(len(y)) * self.add_degrees
 
         self._means, self._axes, self.embedding_ = means, axes, np.split(embedding, cuts)
@@ -99,10 +99,15 @@ class MvLLS:
         ])  # fmt: skip
         return placed[0] if np.ndim(x) == 1 else placed
 
-    def _choose_axes(self, centred: list[Floats], labels: list[Integers]) -> list[Floats]:
+    def _choose_axes(self, centred: list[Floats], targets: list[Floats]) -> list[Floats]:
         if self.graph == "printed":
             return [principal_axes(x, min(min(x.shape) for x in centred)) for x in centred]
-        return [guided_axes(x, y, self.guidance) for x, y in zip(centred, labels, strict=True)]
+        return [guided_axes(x, t, self.guidance) for x, t in zip(centred, targets, strict=True)]
+
+    def _connect(self, zs: list[Floats], labels: list[Integers], ids: Integers) -> LinearOperator:
+        if self.graph == "printed":
+            return aslinearoperator(printed_graph(zs, labels, self.n_neighbors))
+        return histogram_graph(zs, labels, ids, self.n_neighbors)
 
     def _solve(self, graph: LinearOperator, dimensions: int, labels: Integers) -> Floats:
         if self.solver == "anchored":
@@ -117,6 +122,7 @@ class MvLLS:
             ),
             "n_neighbors": (_is_count(self.n_neighbors, 1000), "from 1 to 1000"),
             "n_interpolated": (_is_count(self.n_interpolated, 300), "from 1 to 300"),
+            "rounds": (_is_count(self.rounds, 20), "from 1 to 20"),
             "guidance": (0 <= self.guidance <= 1, "from 0 to 1"),
             "smoothing": (0 < self.smoothing < np.inf, "above 0"),
             "graph": (self.graph in ("histogram", "printed"), "'histogram' or 'printed'"),

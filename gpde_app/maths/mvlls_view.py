@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gpde_app.arrays import Floats, Integers
+from gpde_app.arrays import Floats
 from gpde_app.maths.mvlls_graph import nearest
 
 _TINY = 1e-12
@@ -16,19 +16,19 @@ def principal_axes(centred: Floats, width: int | None = None) -> Floats:
     return _unit(centred, np.linalg.svd(centred, full_matrices=False)[2][:width].T)
 
 
-def guided_axes(centred: Floats, labels: Integers, guidance: float) -> Floats:
-    """A projection that gives `guidance` of the variance to directions that predict the labels.
+def guided_axes(centred: Floats, targets: Floats, guidance: float) -> Floats:
+    """A projection that gives `guidance` of the variance to directions that predict the targets.
 
-    Plain distances between faces say who it is, more than what the face does.
+    Plain distances between faces say who it is, more than what the face does. `targets` is
+    (n, any), with a row of NaN where nothing is known.
     """
-    plain, known = principal_axes(centred), labels >= 0
-    classes = np.unique(labels[known])
-    if len(classes) < 2 or not guidance:
+    plain, known = principal_axes(centred), ~np.isnan(targets[:, 0])
+    if not guidance or (targets[known] == targets[known][:1]).all():
         return plain
     z = (centred[known] - centred[known].mean(axis=0)) @ plain
     scatter = z.T @ z
     ridge = (np.trace(scatter) / len(scatter) + _TINY) * np.eye(len(scatter))
-    telling = plain @ np.linalg.solve(scatter + ridge, z.T @ (labels[known, None] == classes))
+    telling = plain @ np.linalg.solve(scatter + ridge, z.T @ targets[known])
     return np.c_[np.sqrt(guidance) * _unit(centred, telling), np.sqrt(1 - guidance) * plain]
 
 

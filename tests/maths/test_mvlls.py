@@ -133,6 +133,7 @@ def test_clean_classes_each_keep_an_axis(rng, classes):
     [
         (MvLLS(), "all", 0.8),
         (MvLLS(), "a sixth", 0.6),
+        (MvLLS(rounds=2, same_mix=True), "a sixth", 0.6),
         (MvLLS(), "unpaired", 0.8),
         (MvLLS(), "one view labelled", 0.6),
         (MvLLS(guidance=0, solver="joint", n_interpolated=10, smoothing=0.1), "all", 0.8),
@@ -150,6 +151,18 @@ def test_a_classifier_of_left_halves_reads_right_halves(rng, model, case, floor)
     known = labels[ids] >= 0
     classifier = KNeighborsClassifier(3).fit(model.embedding_[0][known], y[ids][known])
     assert classifier.score(model.transform(right[600:], view=1), y[600:]) > floor
+
+
+def test_guidance_finds_a_faint_class_under_strong_nuisance(rng):
+    y = np.arange(400) % 2
+    x = np.c_[y + 0.1 * rng.normal(size=400), rng.normal(size=(400, 40))]
+
+    def accuracy(guidance):
+        model = MvLLS(guidance=guidance).fit([x[:200]], [y[:200]])
+        classifier = KNeighborsClassifier().fit(model.embedding_[0], y[:200])
+        return classifier.score(model.transform(x[200:]), y[200:])
+
+    assert accuracy(0.8) > accuracy(0) + 0.05
 
 
 def test_near_duplicates_without_labels_still_find_their_class(rng):
@@ -182,7 +195,7 @@ def test_tiny_duplicate_or_unlabelled_views_give_finite_answers(
     rng = np.random.default_rng(sizes)
     views = [rng.integers(levels, size=(size, 1 + size % 4)) for size in sizes]
     labels = [rng.integers(-1, classes, size) for size in sizes]
-    model = MvLLS(graph=graph, solver=solver, same_mix=flag, add_degrees=flag)
+    model = MvLLS(graph=graph, solver=solver, same_mix=flag, add_degrees=flag, rounds=1 + flag)
     model.fit(views, labels, [np.arange(size) for size in sizes])
     for index, view in enumerate(views):
         placed = model.transform(view, view=index)

@@ -1,0 +1,37 @@
+"""`gpde evaluate mvlls`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Part(StrEnum):
+    VIEWS = "views"
+    MAP = "map"
+    PROPOSALS = "proposals"
+    EXPERTS = "experts"
+    SPEED = "speed"
+
+
+def mvlls(
+    parts: Annotated[list[Part] | None, typer.Argument(help="By default, all of them.")] = None,
+    out: Annotated[Path, typer.Option(help="The folder for the tables.")] = Path("results"),
+) -> None:
+    """MvLLS across views against CCA and PLS, each of its uses in the app, and its speed."""
+    from gpde_app.evaluation.mvlls_speed import report_speed
+    from gpde_app.evaluation.mvlls_uses import report_experts, report_map, report_proposals
+    from gpde_app.evaluation.mvlls_views import report_views
+    from gpde_app.evaluation.report import Report
+
+    experiments = {
+        Part.VIEWS: report_views,
+        Part.MAP: report_map,
+        Part.PROPOSALS: report_proposals,
+        Part.EXPERTS: report_experts,
+        Part.SPEED: report_speed,
+    }
+    report = Report(out)
+    for part in parts or Part:
+        experiments[part](report)
