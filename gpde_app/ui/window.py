@@ -3,12 +3,20 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QResizeEvent
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from gpde_app.calibration.prompts import Prompt
 from gpde_app.profile import Sample
+from gpde_app.profiles.store import profile_path
 from gpde_app.sources import devices
 from gpde_app.ui.controls.course import Course
 from gpde_app.ui.controls.header import Header, app_icon
@@ -25,7 +33,7 @@ from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.outlets import Outlets
 from gpde_app.ui.state.personal import DEFAULT_NAME, Personal
 from gpde_app.ui.state.settings import Settings
-from gpde_app.ui.theme import THEMES, apply_theme, system_theme_name
+from gpde_app.ui.theme import THEMES, apply_theme, current_theme, system_theme_name
 from gpde_app.ui.widgets.basics import column, shortcut
 from gpde_app.ui.widgets.notice import Notice
 
@@ -39,6 +47,7 @@ class Window(QWidget):
         super().__init__()
         self.setWindowTitle("GPDE")
         self.setWindowIcon(app_icon())
+        self.setAcceptDrops(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click on nothing leaves a text field
         self.settings = settings = Settings()
         self.feed, self.personal = feed, personal = Feed(self), Personal(self)
@@ -57,7 +66,7 @@ class Window(QWidget):
         self.header = Header([p.title for p in self.pages], feed, personal, self.outlets, settings)
         self.picture, self.course = Picture(feed, self.outlets), Course(feed, personal)
         self._lay_out()
-        self.notice = Notice(self)
+        self.notice = Notice(self, QPoint(26, self.header.sizeHint().height() + 26))
         self._connect_state()
         self._connect_controls()
         self._connect_pages()
@@ -74,6 +83,17 @@ class Window(QWidget):
 
     def go_to(self, page: Page) -> None:
         self.header.tabs.choose(self.pages.index(page))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # As a shortcut, Space would be taken away from a button that has the focus.
+        if event.key() == Qt.Key.Key_Space and self.picture.isVisible():
+            self.picture.hold.click()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()[:1]))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.feed.open(event.mimeData().urls()[0].toLocalFile())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.notice.place()
@@ -154,7 +174,8 @@ class Window(QWidget):
         self._splitters["left"].setVisible(self.pages[index].beside_picture)
         self._stack.setCurrentIndex(index)
         # Qt would hand the focus to the page's first control, which may swallow Space.
-        (self.review.gallery if self.pages[index] is self.review else self).setFocus()
+        if not self.header.tabs.isAncestorOf(self.focusWidget()):
+            (self.review.gallery if self.pages[index] is self.review else self).setFocus()
 
     def _correct(self) -> None:
         self.go_to(self.label)
@@ -178,7 +199,9 @@ class Window(QWidget):
 
     def _apply_view(self) -> None:
         theme = THEMES.get(self.settings.text("theme")) or THEMES[system_theme_name()]
-        apply_theme(self, theme)
+        if theme is not current_theme() or not self.styleSheet():
+            apply_theme(self, theme)
+        self.picture.preview.zoomed = self.settings.flag("zoom", False)
         self.picture.mirror = self.settings.flag("mirror", True)
         self.picture.refresh()
 
@@ -193,6 +216,8 @@ class Window(QWidget):
             self.settings.setValue("camera", self.feed.name)
 
     def _remember_profile(self) -> None:
+        if self.personal.name == self._launch[1] and not profile_path(self.personal.name).exists():
+            self.notice.tell(f"“{self.personal.title}” is a new profile, and still empty.")
         self.settings.setValue("profile", self.personal.name)
         self.settings.sync()
 
@@ -203,8 +228,7 @@ class Window(QWidget):
 
 def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
     splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=10)
-    for index, (widget, size) in enumerate(sizes.items()):
+    for widget in sizes:
         splitter.addWidget(widget)
-        splitter.setStretchFactor(index, size // 10)
     splitter.setSizes(list(sizes.values()))
     return splitter

@@ -53,8 +53,8 @@ def brisk(monkeypatch):
 
 @pytest.fixture
 def calibrated():
-    create_profile("Ada", demo_profile())
-    return "Ada"
+    create_profile("Office", demo_profile())
+    return "Office"
 
 
 @pytest.fixture(scope="session")

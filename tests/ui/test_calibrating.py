@@ -197,3 +197,20 @@ def test_a_real_face_is_calibrated_through_the_controls(launch, data):
     assert [sample.labels for sample in load_profile("default").samples] == [rest.aus, smile.aus]
     user.click(window.picture.hold)
     wait(lambda: window.feed.moment.result.frame.number != smile.frame)
+
+
+def test_a_key_pressed_while_a_video_plays_labels_the_frame_on_screen(launch, clip):
+    user = launch(clip)
+    user.go_to("Label")
+    window = user.sees_a_face()
+    user.scrub_to(1)
+    user.press("Space")
+    wait(lambda: window.feed.moment.result.frame.number > 1)
+
+    user.press("3")
+    seen = window.feed.moment.result.face
+    pause(0.15)
+    user.press("Return")
+
+    (sample,) = window.personal.profile.samples
+    assert (sample.face, sample.expression) == (seen, "disgust")

@@ -3,8 +3,9 @@ import threading
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QImage
 
+from gpde_app.face.tracker import Tracker
 from gpde_app.model.confidence import link
 from gpde_app.model.model import Model
 from gpde_app.outputs import AUS, EXPRESSIONS
@@ -136,3 +137,22 @@ def test_the_timeline_draws_the_chosen_output(launch):
 
     assert [curve.yData[-1] for curve in timeline.curves if curve.isVisible()] == [now("AU12")]
     assert timeline.curves[0].xData[-1] == 0
+
+
+@pytest.mark.parametrize("zoomed", [False, True])
+def test_the_points_are_drawn_on_the_mirrored_face(launch, cameras, zoomed):
+    off_centre = np.roll(demo_pixels(), 130, axis=1)
+    cameras.plug(pixels=off_centre)
+    user = launch()
+    window = user.sees_a_face()
+    if zoomed:
+        user.choose(window.header.view, "Zoom in on the face")
+
+    image = window.picture.preview.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+    shown = np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].copy()
+    dots = np.argwhere((shown == (0xFF, 0xF9, 0x7D)).all(axis=2))[:, ::-1]
+    face = Tracker().track(shown)
+
+    assert dots.mean(axis=0) == pytest.approx(face.landmarks.mean(axis=0), abs=8)
+    assert (face.height > image.height() * 0.65) == zoomed
+    assert zoomed or dots[:, 0].mean() < image.width() / 2

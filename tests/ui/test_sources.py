@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
 
 from gpde_app.frame import Frame
 from gpde_app.result import Result
@@ -36,6 +38,7 @@ def test_a_camera_that_vanishes_is_reported_and_comes_back(launch, cameras):
     camera = cameras.plug(pixels=demo_pixels())
     user = launch()
     window = user.sees_a_face()
+    user.click(window.picture.hold)
 
     camera.plugged = False
     wait(lambda: problem_shown(window) == Problem.UNPLUGGED.value and not window.live.aus.values)
@@ -110,7 +113,7 @@ def test_a_truncated_video_plays_and_reports_the_shortfall(launch, clip, tmp_pat
     cut.write_bytes(clip.read_bytes()[: clip.stat().st_size // 4])
     user = launch(cut)
 
-    user.reads("Was it copied whole?")
+    user.reads("but announces 40")
     assert user.window.feed.moment.probabilities
 
 
@@ -138,3 +141,14 @@ def test_the_trail_keeps_only_its_span_however_long_it_runs():
 
     assert times[-1] - times[0] == pytest.approx(SPAN, abs=0.04)
     assert values == pytest.approx(times * 30)
+
+
+def test_a_dropped_file_is_opened(launch, clip):
+    user = launch()
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(clip)])
+    how = Qt.DropAction.CopyAction, dropped, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0)
+
+    user.window.dropEvent(QDropEvent(QPointF(5, 300), *how))
+
+    assert user.sees_a_face().feed.name == clip.name

@@ -84,3 +84,16 @@ def test_text_has_the_contrast_that_wcag_asks_for(name):
     for pair in [*pairs, ("white", "button"), ("accent", "tint"), ("text", "warning_tint")]:
         darker, lighter = sorted(luminance(colours[key]) for key in pair)
         assert (lighter + 0.05) / (darker + 0.05) >= 4.5, pair
+
+
+def test_the_keyboard_alone_reaches_a_button_and_presses_it(launch):
+    user = launch("demo")
+    window = user.sees_a_face()
+    for _ in range(30):
+        if not window.live.calibrate.hasFocus():
+            user.press("Tab")
+
+    user.press("Space")
+
+    assert window.calibrate.isVisible()
+    assert not window.feed.held

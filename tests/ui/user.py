@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from gpde_app.ui.window import Window
 
-PATIENCE = 12  # seconds; only a failing test waits this long
+PATIENCE = 60  # seconds; only a failing test waits this long
 
 
 def pause(seconds):

@@ -64,6 +64,8 @@ class ViewMenu(MenuButton):
             self.add(f"{name} theme", partial(self._set, "theme", name), name == chosen)
         self.menu().addSeparator()
         self.add("Mirror the camera", partial(self._set, "mirror", not mirror), mirror)
+        zoom = self._settings.flag("zoom", False)
+        self.add("Zoom in on the face", partial(self._set, "zoom", not zoom), zoom)
         self.menu().addSeparator()
         self.add("Keys", lambda: dialogs.inform(self, "Keys", _KEYS))
         self.add("About GPDE", lambda: dialogs.inform(self, "About GPDE", _ABOUT))

@@ -70,7 +70,9 @@ class Guiding(Page):
         self.overall.setValue(guide.index)
         self.back.setEnabled(guide.index > 0)
         self.prompt.setText(guide.prompt.text)
-        lines = draw_prompt(generic.bank, guide.prompt, _amount(guide, guide.prompt))
+        own = guide.prompt.kind is Kind.PEAK and not guide.prompt.movements
+        lines = [] if own else draw_prompt(generic.bank, guide.prompt, _amount(guide, guide.prompt))
+        self.picture.caption = "Your own movement,\nthe same way each time" if own else ""
         self.picture.show_lines(lines, guide.progress, holding)
         moving = guide.prompt.kind in (Kind.TURN, Kind.TALK)
         hold = "Keep going…" if moving else "Hold it…"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from platformdirs import user_documents_path
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QSpinBox
 
 from gpde_app.streams import Stream, jsonl, lsl, osc
 from gpde_app.ui.pages.page import Page
@@ -14,6 +14,7 @@ from gpde_app.ui.state.outlets import Outlets
 from gpde_app.ui.state.personal import Personal
 from gpde_app.ui.state.settings import Settings
 from gpde_app.ui.widgets.basics import (
+    Item,
     button,
     card,
     check_box,
@@ -64,22 +65,24 @@ class OutputPage(Page):
             spacing=10,
             margin=16,
         )
+        osc_switch = self._switch("OSC", "Send OSC to", self._osc)
         streams = card(
             label("Stream to other programs", "title"),
             label("Streams are off at every launch. They carry numbers, never pictures.", "muted"),
-            row(
-                self._switch("OSC", "Send OSC to", self._osc),
-                self.host,
-                label("port"),
-                self.port,
-                None,
+            _explained(
+                row(osc_switch, self.host, label("port"), self.port, None),
+                "For Max, TouchDesigner, Unity and the like. 127.0.0.1 is this computer.",
             ),
-            self._switch("LSL", "Share with the local network (LSL)", lambda: lsl.LslStream),
-            self._switch(
-                "JSON", "Print JSON lines to standard output", lambda: jsonl.JsonLinesStream
+            _explained(
+                self._switch("LSL", "Share with the local network (LSL)", lambda: lsl.LslStream),
+                "Lab Streaming Layer, to record beside EEG. Anyone on your network can read it.",
+            ),
+            _explained(
+                self._switch("JSON", "Print JSON lines", lambda: jsonl.JsonLinesStream),
+                "A line a frame on standard output, for a script that started the app.",
             ),
             None,
-            spacing=10,
+            spacing=14,
             margin=16,
         )
         layout = column(recording, spacing=10)
@@ -131,3 +134,9 @@ class OutputPage(Page):
     def _saved(self, table: Path) -> None:
         self._last = str(table)
         self.told.emit(f"The recording is saved as {table}")
+
+
+def _explained(switch: Item, explanation: str) -> QLayout:
+    note = label(explanation, "muted", wrap=True)
+    note.setIndent(23)  # under the switch's text
+    return column(switch, note, spacing=2)

@@ -70,7 +70,9 @@ class ReviewPage(Page):
         self.gallery.show_samples([*self.proposals.values(), *samples], set(self.proposals))
         self.heading.setText(plural(len(samples), "frame"))
         self.empty.setVisible(not samples)
-        self.offer.setText(f"{len(self.proposals)} proposed")
+        self.offer.setText(
+            f"{plural(len(self.proposals), 'proposal')}, marked “?”: keep the right ones"
+        )
         self.verdicts.setVisible(bool(self.proposals))
         self.undo.setEnabled(history.can_undo)
         self.redo.setEnabled(history.can_redo)

@@ -28,6 +28,7 @@ class Feed(QObject):
     changed = Signal()  # the source, its problem, or whether it is held
     ended = Signal()  # a file has no more frames
     leaving = Signal()  # the source is about to be replaced
+    jumping = Signal()  # the next frame will not follow the last
     _stirred = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -39,6 +40,7 @@ class Feed(QObject):
         self._failure = self._unusable = ""
         self._state: tuple[object, ...] = ()
         self._endings = 0
+        self._still = False  # frames that were on their way must not replace the one that is held
         self._arrivals: deque[float] = deque(maxlen=30)
         self._thread = Worker("feed", self)  # one for all sources, as networks load per thread
         self._revisits = Worker("still", self)
@@ -92,7 +94,7 @@ class Feed(QObject):
         self.leaving.emit()
         self.stop()
         run = self._run = Run(spec, self.analysis, self._stirred.emit)
-        self._failure, self._endings = self._unusable, 0
+        self._failure, self._endings, self._still = self._unusable, 0, False
         self._thread.run(
             run.work, otherwise=lambda why: self.fail(why) if run is self._run else None
         )
@@ -117,7 +119,8 @@ class Feed(QObject):
         self.fail(why)
 
     def hold(self, held: bool) -> None:
-        if self._run:
+        if self._run and held != self.held:
+            self._still = held and self.moment is not None
             if not held and self._endings:
                 self.seek(1)
             self._run.playback.play(not held)
@@ -126,7 +129,9 @@ class Feed(QObject):
 
     def seek(self, number: int) -> None:
         if self._run and self.file:
+            self.jumping.emit()
             self._endings = self._run.endings = 0
+            self._still = False
             self._run.playback.seek(max(number, 1))
 
     def act(self, prompt: Prompt | None) -> None:
@@ -156,6 +161,8 @@ class Feed(QObject):
         run = self._run
         if run is None:
             return
+        if self._still and self.problem:
+            self.hold(False)
         endings = run.endings
         moments = [run.moments.popleft() for _ in range(len(run.moments))]
         state = (run, self.source, self.name, self.problem, self.held)
@@ -166,7 +173,7 @@ class Feed(QObject):
             self.trail.add(moment)
             self._arrivals.append(moment.result.frame.captured)
             self.arrived.emit(moment)
-        if moments and not self._failure and (self.file or not self.held):
+        if moments and not (self._failure or self._still):
             self._show(moments[-1])
         if endings > self._endings:
             self._endings = endings

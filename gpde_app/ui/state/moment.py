@@ -12,6 +12,7 @@ from gpde_app.result import Prediction, Result
 
 STOCK_OUTPUTS = (*EXPRESSIONS, *AUS)
 SPAN = 20.0  # seconds that the timeline looks back
+_GAP = 2.0  # seconds without a frame, across which no line may be drawn
 _LONGEST_TRAIL = 2400  # frames: the span at 120 a second
 
 
@@ -52,7 +53,7 @@ class Trail:
 
     def add(self, moment: Moment) -> None:
         time = moment.result.frame.timestamp
-        if time < self.now:
+        if not self.now <= time <= self.now + _GAP:
             self.clear()
         slot = self._count % _LONGEST_TRAIL
         for name in moment.probabilities.keys() - self._values.keys():

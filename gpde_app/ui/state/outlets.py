@@ -31,8 +31,8 @@ class Outlets(QObject):
         watch = QTimer(self, interval=500)
         watch.timeout.connect(self._check)
         watch.start()
-        feed.ended.connect(self.stop_recording)
-        feed.leaving.connect(self.stop_recording)
+        for interruption in (feed.ended, feed.leaving, feed.jumping):
+            interruption.connect(self.stop_recording)
         personal.fitted.connect(self._follow_model)
 
     @property
@@ -41,7 +41,8 @@ class Outlets(QObject):
 
     @property
     def can_record(self) -> bool:
-        return bool(self._personal.model and self._feed.source and not self._feed.replay)
+        feed = self._feed
+        return bool(self._personal.model and feed.source and not (feed.replay or feed.problem))
 
     def start_recording(self, folder: Path, video: bool) -> None:
         model, profile = self._personal.model, self._personal.title

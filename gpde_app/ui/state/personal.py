@@ -64,7 +64,7 @@ class Personal(QObject):
 
     @property
     def title(self) -> str:
-        return Path(self.name).stem if self.name.endswith(store.SUFFIX) else self.name
+        return Path(self.name).stem if _is_path(self.name) else self.name
 
     @property
     def fitting(self) -> bool:
@@ -119,8 +119,7 @@ class Personal(QObject):
         def move() -> None:
             file.make()
             store.rename_profile(file.name, name)
-            by_path = file.name.lower().endswith(store.SUFFIX)
-            file.name = str(store.profile_path(file.name).with_stem(name)) if by_path else name
+            file.name = str(Path(file.name).with_stem(name)) if _is_path(file.name) else name
 
         self._disk.run(move, lambda _: self._announce())
 
@@ -193,8 +192,13 @@ def _personal_model(bank: Bank, profile: Profile) -> Model:
 
 def _read(name: str) -> _File:
     """A profile that is not there yet starts empty, and is written with its first frame."""
-    exists = store.profile_path(name).exists()
-    return _File(name, store.load_profile(name) if exists else Profile())
+    path = store.profile_path(name)
+    name = str(path) if _is_path(name) else name  # the next launch may be from another folder
+    return _File(name, store.load_profile(name) if path.exists() else Profile())
+
+
+def _is_path(name: str) -> bool:
+    return name.lower().endswith(store.SUFFIX)
 
 
 def _free_name(stem: str = DEFAULT_NAME) -> str:

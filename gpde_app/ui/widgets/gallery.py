@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QItemSelection, QObject, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QListView
 
 from gpde_app.outputs import AUS
@@ -56,7 +56,9 @@ class _Faces(QAbstractListModel):
                 side = round(_SIDE * self._ratio)
                 image = to_image(sample.face.crop, side, side).copy()
                 image.setDevicePixelRatio(self._ratio)
-                return QPixmap(image)
+                icon = QIcon(QPixmap(image))
+                icon.addPixmap(QPixmap(image), QIcon.Mode.Selected)  # or Qt would tint it
+                return icon
             case _Role.ToolTipRole:
                 return tip("Proposed\n" * proposed + describe(sample))
             case _Role.AccessibleDescriptionRole:
@@ -80,6 +82,7 @@ class Gallery(QListView):
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setUniformItemSizes(True)
         self.setSpacing(2)
+        self.setIconSize(QSize(_SIDE, _SIDE))
         self._faces = _Faces(self.devicePixelRatio(), self)
         self.setModel(self._faces)
         self.selectionModel().selectionChanged.connect(self.picked)

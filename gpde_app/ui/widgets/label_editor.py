@@ -66,8 +66,8 @@ class LabelEditor(QWidget):
             cell.setProperty("present", bool(state))
             cell.setAccessibleName(f"{AU_NAMES[au]}: {meaning}")
             cell.setToolTip(meaning.capitalize())
-            cell.clicked.connect(lambda _=False, state=state: self._set_au(au, state))
-        shortcut(self, AU_KEYS[au], lambda: self._set_au(au, _STATES[(choice.index + 1) % 3]))
+        choice.chosen.connect(lambda index: self._set_au(au, _STATES[index]))
+        shortcut(self, AU_KEYS[au], lambda: choice.choose((choice.index + 1) % len(_STATES)))
         return choice
 
     def _set_expression(self, expression: str | None) -> None:
@@ -75,10 +75,7 @@ class LabelEditor(QWidget):
         self.expression_set.emit(expression)
 
     def _set_au(self, au: str, state: bool | None) -> None:
-        self.show_labels(self.expression, with_label(self.labels, au, state))
-        self.au_set.emit(au, state)
-
-
-def with_label(labels: Mapping[str, bool], name: str, state: bool | None) -> dict[str, bool]:
-    others = {other: value for other, value in labels.items() if other != name}
-    return others if state is None else {**others, name: state}
+        if state != self.labels.get(au):  # or it is `show_labels` that has moved the choice
+            labels = {**self.labels, au: state}
+            self.labels = {name: known for name, known in labels.items() if known is not None}
+            self.au_set.emit(au, state)

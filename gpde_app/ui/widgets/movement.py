@@ -18,6 +18,7 @@ class Movement(QWidget):
         self.setAccessibleName("Drawing of the movement")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.lines: Sequence[Floats] = ()
+        self.caption = ""  # for a movement that cannot be drawn
         self._progress, self._holding = 0.0, False
 
     def minimumSizeHint(self) -> QSize:
@@ -42,6 +43,7 @@ class Movement(QWidget):
             if self._progress:
                 painter.drawArc(circle, 90 * 16, round(-360 * 16 * self._progress))
             painter.setPen(_pen(theme.text, max(side / 130, 1.3)))
+            painter.drawText(circle, Qt.AlignmentFlag.AlignCenter, self.caption)
             for line in self.lines:
                 points = line * side + (circle.x(), circle.y())
                 painter.drawPolyline([QPointF(x, y) for x, y in points.tolist()])

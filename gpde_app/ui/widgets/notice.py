@@ -1,6 +1,6 @@
 """A line of news that does not interrupt."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
 from gpde_app.ui.widgets.basics import button, label, row
@@ -10,10 +10,11 @@ _WIDTH = 720
 
 
 class Notice(QFrame):
-    """Floats over the foot of its parent. Good news leaves by itself; a problem waits."""
+    """Floats over the window. Good news leaves by itself; a problem waits."""
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, corner: QPoint) -> None:
         super().__init__(parent)
+        self._corner = corner
         self.setObjectName("notice")
         self.message = label(wrap=True)
         layout = row(self.message, button("Dismiss", self.hide, "chip"))
@@ -33,11 +34,11 @@ class Notice(QFrame):
         self._timer.stop()
 
     def place(self) -> None:
-        """Keep to the lower left, where it covers no page's buttons."""
+        """Keep to the top of the picture, where it covers no control."""
         parent = self.window()
-        width = min(_WIDTH, int(parent.width() * 0.38))
+        width = min(_WIDTH, parent.width() // 3)
         height = max(self.heightForWidth(width), self.minimumSizeHint().height())
-        self.setGeometry(12, parent.height() - height - 12, width, height)
+        self.setGeometry(self._corner.x(), self._corner.y(), width, height)
 
     def _show(self, text: str, problem: bool) -> None:
         self.message.setText(text)

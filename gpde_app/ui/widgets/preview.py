@@ -1,11 +1,12 @@
 """The picture, with the 49 points on it."""
 
 import cv2
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gpde_app.arrays import Floats
+from gpde_app.arrays import Floats, Pixels
 from gpde_app.frame import Frame
 from gpde_app.ui.theme import current_theme
 from gpde_app.ui.widgets.images import to_image
@@ -24,7 +25,7 @@ class Preview(QWidget):
         self.frame: Frame | None = None
         self.landmarks: Floats | None = None
         self.caption = ""
-        self.mirrored = False
+        self.mirrored = self.zoomed = False
 
     def sizeHint(self) -> QSize:
         return QSize(480, 360)
@@ -47,16 +48,19 @@ class Preview(QWidget):
             self.painted.emit(self.frame)
 
     def _draw_picture(self, painter: QPainter, frame: Frame) -> None:
-        height, width = frame.pixels.shape[:2]
+        pixels, landmarks = frame.pixels, self.landmarks
+        if self.zoomed and landmarks is not None:
+            pixels, landmarks = _close_up(pixels, landmarks)
+        height, width = pixels.shape[:2]
         scale, ratio = min(self.width() / width, self.height() / height), self.devicePixelRatio()
         left, top = (self.width() - width * scale) // 2, (self.height() - height * scale) // 2
         size = [max(round(side * scale * ratio), 1) for side in (width, height)]
-        image = to_image(cv2.flip(frame.pixels, 1) if self.mirrored else frame.pixels, *size)
+        image = to_image(cv2.flip(pixels, 1) if self.mirrored else pixels, *size)
         image.setDevicePixelRatio(ratio)
         painter.drawImage(QPointF(left, top), image)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if self.landmarks is not None:
-            x, y = self.landmarks.T.astype(float)
+        if landmarks is not None:
+            x, y = landmarks.T.astype(float)
             x = width - x if self.mirrored else x
             dot = min(max((x.max() - x.min()) * scale / 45, 2), 4)
             painter.setPen(QPen(QColor(_POINTS), dot, c=Qt.PenCapStyle.RoundCap))
@@ -73,3 +77,11 @@ class Preview(QWidget):
         painter.drawRoundedRect(text.adjusted(-12, -6, 12, 6), 8, 8)
         painter.setPen("white")
         painter.drawText(text, flags, self.caption)
+
+
+def _close_up(pixels: Pixels, landmarks: Floats) -> tuple[Pixels, Floats]:
+    """The square about the face, and the points within it."""
+    frame_size = np.array(pixels.shape[1::-1])
+    side = int(np.clip(8 * landmarks.std(axis=0).mean(), 1, frame_size.min()))
+    left, top = np.clip(landmarks.mean(axis=0) - side / 2, 0, frame_size - side).astype(int)
+    return pixels[top : top + side, left : left + side], landmarks - (left, top)

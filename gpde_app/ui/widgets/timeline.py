@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QTransform
 
 from gpde_app.arrays import Floats
 from gpde_app.outputs import EXPRESSIONS
@@ -17,18 +17,27 @@ def clock(seconds: float) -> str:
     return f"{minutes}:{rest:02}"
 
 
+class _Curve(pg.PlotCurveItem):
+    """Two hairlines side by side: Qt draws them several times faster than one broad line."""
+
+    def paint(self, painter: QPainter, *context: object) -> None:
+        super().paint(painter, *context)
+        painter.setTransform(painter.transform() * QTransform.fromTranslate(0.6, 0.8))
+        super().paint(painter, *context)
+
+
 class Timeline(Plot):
     scrubbed = Signal(float)  # the time under the pressed mouse
 
     def __init__(self) -> None:
         super().__init__("Timeline")
         self.names: tuple[str, ...] = ()
-        self.curves = [pg.PlotCurveItem(connect="finite") for _ in EXPRESSIONS]
+        self.curves = [_Curve(antialias=True) for _ in EXPRESSIONS]
         self.playhead = pg.InfiniteLine()
         self.markers: list[pg.InfiniteLine] = []
         for item in (*self.curves, self.playhead):
             self.addItem(item, ignoreBounds=True)
-        self.setYRange(-0.04, 1.08, padding=0)
+        self.setYRange(-0.04, 1.2, padding=0)
         self.getAxis("left").setTicks([[(y, f"{y:.0%}") for y in (0, 0.5, 1)]])
         self.choose(EXPRESSIONS)
 
@@ -54,7 +63,9 @@ class Timeline(Plot):
 
     def show_markers(self, markers: Sequence[tuple[float, str]]) -> None:
         while len(self.markers) < len(markers):
-            line = pg.InfiniteLine(label="", labelOpts={"position": 0.9, "anchors": [(1, 0.5)] * 2})
+            line = pg.InfiniteLine(
+                label="", labelOpts={"position": 0.94, "anchors": [(1, 0.5)] * 2}
+            )
             self.addItem(line, ignoreBounds=True)
             self.markers.append(line)
             self.restyle(current_theme())
@@ -70,7 +81,7 @@ class Timeline(Plot):
         for index, curve in enumerate(self.curves):
             curve.setVisible(index < len(self.names))
         for curve, name in zip(self.curves, self.names, strict=False):
-            curve.setPen(pg.mkPen(EXPRESSION_COLOURS.get(name, theme.accent), width=2))
+            curve.setPen(pg.mkPen(EXPRESSION_COLOURS.get(name, theme.accent)))
         self.playhead.setPen(pg.mkPen(theme.text, width=2))
         for line in self.markers:
             line.setPen(pg.mkPen(theme.muted, style=Qt.PenStyle.DashLine))
