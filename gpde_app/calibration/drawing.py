@@ -9,7 +9,7 @@ import numpy as np
 
 from gpde_app.arrays import Floats
 from gpde_app.calibration.contours import BROWS, EYES, INNER_LIPS, NOSE, OUTER_LIPS, OVAL
-from gpde_app.calibration.movements import displacement, head_turn
+from gpde_app.calibration.movements import displacement
 from gpde_app.calibration.prompts import Kind, Prompt
 
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ _TURN = 0.2  # radians
 def draw_prompt(bank: Bank, prompt: Prompt, amount: float = 1.0) -> list[Floats]:
     """Polylines (n, 2) in the unit square, y down. An `amount` of 0 is the face at rest."""
     if prompt.kind is Kind.TURN:
-        return _lines(bank, head_turn(bank.neutral_shape, _TURN * amount))
+        depths = bank.neutral_shape[:, 2]
+        return _lines(bank, np.outer(depths[OVAL].mean() - depths, [_TURN * amount, 0]))
     return draw_movement(bank, ["AU25"] if prompt.kind is Kind.TALK else prompt.movements, amount)
 
 

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from gpde_app.calibration.picking import Hold, resting_faces
+from gpde_app.calibration.picking import MIN_DIFFERENCE, Hold, looks_faint, resting_faces
 from gpde_app.calibration.prompts import PROMPTS, Kind, Prompt, pose_group
 from gpde_app.calibration.quality import Fault, check_quality
 from gpde_app.profile import Profile, Sample
@@ -99,10 +99,13 @@ class Guide:
         if not self._hold.continues_with(face):
             self._hold, self._elapsed = Hold(self._rest), READY_SECONDS
         self._hold.add(face, self._elapsed, flawed=fault is not None)
-        faint = prompt.kind is Kind.PEAK and self._hold.is_faint()
+        strength = self._hold.strength
+        faint = prompt.kind is Kind.PEAK and looks_faint(strength, prompt, result.prediction)
         self._notice = TOO_FAINT if faint else None
-        # A gesture is kept however faint: it may be all that the user can move.
-        return self._finish(prompt, faint and bool(prompt.movements)) if self.progress >= 1 else ()
+        # The model's word is not enough to refuse a pose: what it misreads is what it must learn.
+        # Nor is a gesture refused, as it may be all that the user can move.
+        refused = strength < MIN_DIFFERENCE and bool(prompt.movements)
+        return self._finish(prompt, refused) if self.progress >= 1 else ()
 
     def _finish(self, prompt: Prompt, refused: bool) -> tuple[Sample, ...]:
         faces = [] if refused else self._hold.pick(prompt.kind, prompt.frames)

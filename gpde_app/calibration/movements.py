@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gpde_app.arrays import Floats
-from gpde_app.calibration.contours import EYES, INNER_LIPS, OVAL, edges
+from gpde_app.calibration.contours import EYES, INNER_LIPS, edges
 from gpde_app.face.face import EYE_CORNERS, POINTS_49
 
 if TYPE_CHECKING:
@@ -31,11 +31,6 @@ def keep_apart(points: Floats) -> None:
     """Stop lids and lips from passing through each other, in place."""
     for upper, lower in map(edges, (*EYES, INNER_LIPS)):
         points[upper, 1] = np.minimum(points[upper, 1], points[lower, 1])
-
-
-def head_turn(shape: Floats, radians: float) -> Floats:
-    """The parallax (478, 2) of a small turn of a shape (478, 3) about its outline's depth."""
-    return np.outer(shape[OVAL, 2].mean() - shape[:, 2], [np.sin(radians), 0])
 
 
 def eye_span(shape: Floats) -> float:

@@ -6,11 +6,16 @@ import numpy as np
 
 from gpde_app.arrays import Floats
 from gpde_app.calibration.movements import eye_span
-from gpde_app.calibration.prompts import Kind
+from gpde_app.calibration.prompts import Kind, Prompt
 from gpde_app.face.face import POINTS_49, Face
+from gpde_app.outputs import AUS
 from gpde_app.profile import Sample
+from gpde_app.result import Prediction
 
-MIN_DIFFERENCE = 0.02  # nearly every real expression exceeds it: `gpde evaluate quality`
+# In eye spans; `gpde evaluate quality` measures both.
+MIN_DIFFERENCE = 0.02  # nearly every real expression exceeds this
+_CLEAR_DIFFERENCE = 0.04  # and a resting face seldom drifts past this
+_UNSEEN = 0.15  # a probability
 
 _MOVING_POINTS = 4  # as few as a pair of eyelids has
 _STEADY_SECONDS = 0.2  # to either side of a frame, and so longer than a blink
@@ -39,15 +44,16 @@ class Hold:
         shape = outline(face)
         self._strengths.append(min((difference(shape, rest) for rest in self._rest), default=0.0))
 
-    def is_faint(self) -> bool:
-        """Whether the face has not yet stayed clearly away from its rest."""
-        return bool(self._rest) and self._lasting(np.array(self._strengths)).max() < MIN_DIFFERENCE
+    @property
+    def strength(self) -> float:
+        """The farthest from rest that the face has stayed. Infinite if its rest is unknown."""
+        return float(self._lasting(np.array(self._strengths)).max()) if self._rest else np.inf
 
     def pick(self, kind: Kind, count: int) -> list[Face]:
         """Up to `count` of the best frames, as unlike each other as they can be."""
         merit, times = self._merit(kind), np.array(self._times)
         pool = np.arange(len(times))
-        if kind is Kind.PEAK and self._rest and not self.is_faint():
+        if kind is Kind.PEAK and self._rest and self.strength >= MIN_DIFFERENCE:
             pool = pool[self._lasting(np.array(self._strengths)) >= MIN_DIFFERENCE]
         if len(flawless := pool[~np.array(self._flawed)[pool]]):
             pool = flawless
@@ -80,6 +86,13 @@ class Hold:
         centres = np.clip(times, times[0] + _STEADY_SECONDS, times[-1] - _STEADY_SECONDS)
         near |= abs(centres[:, None] - times) <= _STEADY_SECONDS
         return np.where(near, values, np.inf).min(axis=1)
+
+
+def looks_faint(strength: float, prompt: Prompt, prediction: Prediction | None) -> bool:
+    """Whether the face has not moved, or moved little and the model sees none of what was asked."""
+    asked = [au for au in AUS if prompt.labels.get(au)]
+    unseen = prediction and asked and all(prediction.aus[au] < _UNSEEN for au in asked)
+    return strength < (_CLEAR_DIFFERENCE if unseen else MIN_DIFFERENCE)
 
 
 def resting_faces(samples: Iterable[Sample]) -> list[Face]:

@@ -82,19 +82,17 @@ def _left_out_calls(bank: Bank, profile: Profile) -> Iterator[tuple[Sample, set[
 
 def _tally(name: str, calls: list[tuple[Sample, set[str]]]) -> Reliability:
     present = [name in found for sample, found in calls if _label(sample, name)]
-    absent = [(sample, name in found) for sample, found in calls if _label(sample, name) is False]
-    alarming = {prompt_key(sample.group) for sample, alarm in absent if alarm}
-    record = Reliability(
-        name, sum(present), len(present), sum(alarm for _, alarm in absent), len(absent)
-    )
+    absent = [name in found for sample, found in calls if _label(sample, name) is False]
+    record = Reliability(name, sum(present), len(present), sum(absent), len(absent))
     if record.grade is Grade.GOOD:
         return record
     if name not in (*AUS, *EXPRESSIONS):
         return replace(record, prompts=gesture_prompts(name))
-    if record.false_alarms > record.positives - record.hits:
-        return replace(record, prompts=tuple(p for p in PROMPTS if p.key in alarming))
-    wanted = not (present and not absent)
-    return replace(record, prompts=tuple(p for p in PROMPTS if _label(p, name) is wanted)[:3])
+    # Ask for more of the side that fails or is missing, first the very poses that were misread.
+    wanted = not present or (bool(absent) and sum(absent) <= present.count(False))
+    misread = {prompt_key(sample.group) for sample, found in calls if (name in found) != wanted}
+    helpful = [prompt for prompt in PROMPTS if _label(prompt, name) is wanted]
+    return replace(record, prompts=tuple(sorted(helpful, key=lambda p: p.key not in misread)[:3]))
 
 
 def _label(labelled: Sample | Prompt, name: str) -> bool | None:

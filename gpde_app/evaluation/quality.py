@@ -7,13 +7,22 @@ import cv2
 import numpy as np
 
 from gpde_app.arrays import Pixels
-from gpde_app.calibration.picking import MIN_DIFFERENCE, difference, outline
+from gpde_app.calibration.picking import (
+    MIN_DIFFERENCE,
+    difference,
+    looks_faint,
+    outline,
+    resting_faces,
+)
+from gpde_app.calibration.prompts import PROMPTS
 from gpde_app.calibration.quality import check_quality
-from gpde_app.evaluation.protocol import examples_of, folds, targets
+from gpde_app.evaluation.prompts import matching_prompt
+from gpde_app.evaluation.protocol import examples_of, fold_bank, folds, targets
 from gpde_app.evaluation.report import Report
 from gpde_app.evaluation.scores import percent
 from gpde_app.face.face import Face
 from gpde_app.face.tracker import Tracker
+from gpde_app.model.model import Model
 
 
 def report_quality(report: Report) -> None:
@@ -31,15 +40,15 @@ def report_quality(report: Report) -> None:
     report.table("quality", f"{len(photos)} photos, spoilt. Errors are in % of the eye span", rows)
     report.table(
         "faint",
-        "Frames against three resting frames from the person's other clips",
+        "Poses, against three resting frames from the person's other clips",
         [
             {
                 "Face": name,
-                "Frames": len(values),
-                "Median (% of the eye span)": 100 * np.median(values),
-                "Called no different (%)": percent(np.array(values) < MIN_DIFFERENCE),
+                "Poses": len(verdicts),
+                "Warned (%)": percent([warned for warned, _ in verdicts]),
+                "Refused (%)": percent([refused for _, refused in verdicts]),
             }
-            for name, values in sorted(_differences().items())
+            for name, verdicts in sorted(_verdicts().items())
         ],
     )
 
@@ -66,16 +75,19 @@ def _spoilers() -> dict[str, Callable[[Pixels, Face], Pixels]]:
     }
 
 
-def _differences() -> dict[str, list[float]]:
-    differences = defaultdict(list)
-    for target in (target for fold in folds() for target in targets(fold)):
-        calibration, test = (
-            [e.sample for e in part if e.sample and e.sample.expression]
-            for part in (target.calibration, target.test)
-        )
-        rest = [outline(s.face) for s in calibration if not any(s.labels.values())][:3]
-        for sample in test if rest else ():
-            name = "An emotion" if any(sample.labels.values()) else "At rest"
-            if (sample.expression == "neutral") == (name == "At rest"):
-                differences[name].append(min(difference(outline(sample.face), r) for r in rest))
-    return differences
+def _verdicts() -> dict[str, list[tuple[bool, bool]]]:
+    """A resting face answers every prompt for a movement, and any other face its own prompt."""
+    verdicts = defaultdict(list)
+    for fold in folds():
+        model = Model(fold_bank(fold))
+        for target in targets(fold):
+            resting = resting_faces(e.sample for e in target.calibration if e.sample)[:3]
+            for sample in (e.sample for e in target.test if e.sample and resting):
+                strength = min(difference(outline(sample.face), outline(r)) for r in resting)
+                prediction, at_rest = model.predict(sample.face), bool(resting_faces([sample]))
+                for prompt in PROMPTS if at_rest else [matching_prompt(sample)]:
+                    if prompt and prompt.movements:
+                        verdicts["At rest" if at_rest else "As asked"].append(
+                            (looks_faint(strength, prompt, prediction), strength < MIN_DIFFERENCE)
+                        )
+    return verdicts

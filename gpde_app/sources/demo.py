@@ -54,7 +54,7 @@ class Actor:
         }
         amounts = dict(self._amounts)
         amounts["AU43"] = max(amounts.get("AU43", 0), _blink(seconds))
-        turn = amounts.pop("turn", 0) + 0.03 * math.sin(0.9 * seconds)
+        turn = amounts.pop("turn", 0) + 0.05 * math.sin(0.9 * seconds)
         return _staged(self._portrait.render(amounts, turn), seconds)
 
 
@@ -102,7 +102,7 @@ def _scene(seconds: float) -> Prompt:
 
 def _wanted(prompt: Prompt, seconds: float) -> Mapping[str, float]:
     if prompt.kind is Kind.TURN:
-        return {"turn": 0.22 * math.sin(math.pi * seconds)}
+        return {"turn": 0.62 * math.sin(math.tau * seconds / _SCENE_SECONDS)}
     if prompt.kind is Kind.TALK:
         return {"AU25": abs(math.sin(7 * seconds) * math.sin(2.3 * seconds))}
     if prompt.kind is Kind.PEAK and not prompt.movements:

@@ -30,13 +30,11 @@ def list_cameras() -> list[Camera]:
 
 
 def find_camera(spec: str) -> Camera | None:
-    """By number, by name, by device path, or else by a part of its name."""
-    cameras = list_cameras()
-    if spec.isdecimal():
-        return next((camera for camera in cameras if camera.index == int(spec)), None)
-    exact = [camera for camera in cameras if spec in (camera.name, camera.path)]
-    partial = [camera for camera in cameras if spec.casefold() in camera.name.casefold()]
-    return next(iter(exact + partial), None)
+    """By number, device path or whole name: a part of a name could open another camera."""
+    for camera in list_cameras():
+        if spec.casefold() in (str(camera.index), camera.name.casefold(), camera.path or None):
+            return camera
+    return None
 
 
 def ask_permission() -> None:

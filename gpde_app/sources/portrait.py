@@ -9,7 +9,7 @@ from scipy.spatial import Delaunay
 
 from gpde_app.arrays import Floats, Pixels
 from gpde_app.calibration.contours import OVAL
-from gpde_app.calibration.movements import displacement, eye_span, head_turn, keep_apart
+from gpde_app.calibration.movements import displacement, eye_span, keep_apart
 from gpde_app.face.geometry import register
 from gpde_app.face.tracker import Tracker
 from gpde_app.model.bank import Bank
@@ -20,6 +20,8 @@ _PHOTO = "mpl-data/sample_data/grace_hopper.jpg"
 _SKIN = 468  # the points after these are the irises
 _SURROUND = 1.35  # the warp fades to nothing at this many times the face's outline
 _RELAXED = 0.8  # at rest, it is this far from the sitter's own shape to the bank's neutral one
+_CHEEKS = [50, 280]
+_DOME_WIDTH, _DOME_HEIGHT, _DOME_DEPTH = 160, 190, 75  # pixels
 _FOLDING = "happiness", "disgust", "AU06", "AU09", "AU10", "AU12"
 _FROWNING = "anger", "disgust", "AU04", "AU09"
 
@@ -44,10 +46,13 @@ class Portrait:
         self._rows, self._columns = np.mgrid[:height, :width].astype(np.float32)
         # Triangulating with the mouth open keeps any triangle from joining lip to chin.
         self._triangles = Delaunay(self._vertices(self._move({"AU25": 1}, 0))).simplices
+        self._grid = y, x = np.mgrid[: len(self._photo), : self._photo.shape[1]].astype(np.float32)
+        radii = ((x - centre[0]) / _DOME_WIDTH) ** 2 + ((y - centre[1]) / _DOME_HEIGHT) ** 2
+        self._dome = (_DOME_DEPTH * np.maximum(1 - radii, 0) ** 2).astype(np.float32)
         self._rest = self._vertices(face.mesh)[self._triangles]
 
     def render(self, amounts: Mapping[str, float], turn: float = 0.0) -> Pixels:
-        """The photograph with the bank's movements at these amounts, turned by some radians."""
+        """The photograph with the bank's movements at these amounts. A turn of 1 is about 30°."""
         points = self._move(amounts, turn)
         folds, furrows = (
             min(max(amounts.get(name, 0.0) for name in names), 1) for names in (_FOLDING, _FROWNING)
@@ -59,13 +64,19 @@ class Portrait:
         retouch.paint_mouth(picture, points)
         retouch.paint_lids(picture, points, self._shape[:, :2])
         retouch.paint_furrows(picture, points, furrows)
-        return picture
+        return self._turned(picture, turn)
 
     def _move(self, amounts: Mapping[str, float], turn: float) -> Floats:
-        moved = self._scale * displacement(self._bank, amounts) + head_turn(self._shape, turn)
-        points = self._shape[:, :2] + moved
+        points = self._shape[:, :2] + self._scale * displacement(self._bank, amounts)
+        # Only what stands out from the cheeks: the mesh's steep sides would tear the ears.
+        points[:, 0] += turn * np.maximum(self._shape[_CHEEKS, 2].mean() - self._shape[:, 2], 0)
         keep_apart(points)
         return points
+
+    def _turned(self, picture: Pixels, turn: float) -> Pixels:
+        """The whole head, cap and ears too, slid sideways as a smooth dome would be."""
+        rows, columns = self._grid
+        return cv2.remap(picture, columns - turn * self._dome, rows, cv2.INTER_LINEAR)
 
     def _vertices(self, points: Floats) -> Floats:
         return np.vstack([points[:_SKIN], self._anchors]) - self._corner

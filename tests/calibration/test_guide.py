@@ -1,11 +1,13 @@
 from dataclasses import replace
 from itertools import count
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from gpde_app.calibration.guide import NOT_KEPT, TOO_FAINT, Guide, Phase
 from gpde_app.calibration.history import History
+from gpde_app.calibration.picking import difference, outline
 from gpde_app.calibration.prompts import PROMPTS, gesture_prompts, missing_prompts
 from gpde_app.calibration.quality import Fault
 from gpde_app.frame import Frame
@@ -25,11 +27,11 @@ class Sitting:
         self.clock = count()
         self.show(None, 1 / FPS)
 
-    def show(self, face, seconds):
+    def show(self, face, seconds, prediction=None):
         captured = ()
         for _ in range(round(seconds * FPS)):
             frame = Frame(np.zeros((1, 1, 3), np.uint8), 1, next(self.clock) / FPS)
-            captured += self.guide.update(Result(frame, face))
+            captured += self.guide.update(Result(frame, face, prediction))
         if captured:
             self.history.add_pose(captured)
         return captured
@@ -109,6 +111,15 @@ def test_a_pose_like_neutral_is_pointed_out_and_not_kept(jaw):
     assert jaw.guide.advice == TOO_FAINT
     assert jaw.show(demo_face("rest", 1), 2) == ()
     assert (jaw.guide.advice, jaw.guide.missed) == (NOT_KEPT, (PROMPT["jaw"],))
+
+
+@pytest.mark.parametrize(("seen", "advice"), [(0.0, TOO_FAINT), (1.0, None)])
+def test_a_slight_pose_is_kept_and_questioned_if_the_model_sees_nothing(jaw, seen, advice):
+    rest, peak = (outline(demo_face(key)) for key in ("rest", "jaw"))
+    slight = partway(0.03 / difference(peak, rest))
+    jaw.show(slight, 4, Mock(aus={"AU25": seen, "AU26": 0.0}))
+    assert jaw.guide.advice == advice
+    assert jaw.show(slight, 1)
 
 
 def test_a_faint_gesture_is_kept():

@@ -26,7 +26,15 @@ def wait_for(condition):
 
 @pytest.mark.parametrize(
     ("spec", "index"),
-    [("0", 0), ("2", 2), ("Webcam", 1), ("Webcam (2)", 2), ("infrared", 0), ("7", None)],
+    [
+        ("0", 0),
+        ("2", 2),
+        ("Webcam", 1),
+        ("Webcam (2)", 2),
+        ("webcam infrared", 0),
+        ("Web", None),
+        ("7", None),
+    ],
 )
 def test_a_camera_is_found_by_number_or_name(cameras, spec, index):
     for name in "Webcam Infrared", "Webcam", "Webcam":
