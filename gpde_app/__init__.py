@@ -1,0 +1,50 @@
+"""Facial action units and expressions, adapted to one person's face. See docs/python.md.
+
+Each name is imported when it is first used, so importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gpde_app.api import Analyzer, calibrate
+    from gpde_app.errors import GpdeError
+    from gpde_app.exports.convert import export
+    from gpde_app.maths.gpde import GPDE
+    from gpde_app.maths.mvlls import MvLLS
+    from gpde_app.outputs import AUS, EXPRESSIONS
+    from gpde_app.profile import Profile
+    from gpde_app.profiles.store import load_profile
+    from gpde_app.result import Result
+    from gpde_app.tables.results import as_row, read_results
+
+__all__ = [
+    "AUS", "EXPRESSIONS", "GPDE", "Analyzer", "GpdeError", "MvLLS", "Profile", "Result",
+    "as_row", "calibrate", "export", "load_profile", "read_results",
+]  # fmt: skip
+
+_MODULES = {
+    "AUS": "outputs",
+    "EXPRESSIONS": "outputs",
+    "GPDE": "maths.gpde",
+    "Analyzer": "api",
+    "GpdeError": "errors",
+    "MvLLS": "maths.mvlls",
+    "Profile": "profile",
+    "Result": "result",
+    "as_row": "tables.results",
+    "calibrate": "api",
+    "export": "exports.convert",
+    "load_profile": "profiles.store",
+    "read_results": "tables.results",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

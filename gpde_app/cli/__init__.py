@@ -4,16 +4,23 @@ import sys
 
 import typer
 
+from gpde_app.cli.analyze import analyze, export
+from gpde_app.cli.calibrate import calibrate
 from gpde_app.cli.doctor import doctor
 from gpde_app.cli.evaluate import evaluate
 from gpde_app.cli.importing import import_data_set
 from gpde_app.cli.profiles import profiles
+from gpde_app.cli.stream import stream
 from gpde_app.cli.train import train
 from gpde_app.cli.window import window
 from gpde_app.errors import GpdeError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(window)
+app.command()(calibrate)
+app.command()(analyze)
+app.command()(export)
+app.command()(stream)
 app.command()(train)
 app.add_typer(evaluate, name="evaluate")
 app.add_typer(profiles, name="profiles")

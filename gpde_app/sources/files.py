@@ -3,7 +3,11 @@
 import os
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -13,10 +17,17 @@ from PIL import Image
 
 from gpde_app.errors import GpdeError
 from gpde_app.frame import Frame
+from gpde_app.sources.containers import is_cut_short
 from gpde_app.sources.kinds import is_photo
 
 _USUAL_FPS = 30.0  # for a file that states none
-_SLACK = 0.5  # seconds: some containers announce the length of the sound, not of the picture
+_MILLISECOND_CLOCK = 1000  # the "frame rate" of a video that a browser recorded
+_SLACK = 1.0  # seconds by which a whole video's picture may end before its announced length
+_SAME_TIME = 1e-4  # seconds
+_LONGEST_DAMAGE = 300  # frames
+_MOST_PIXELS = 8192 * 4320
+_SIZE = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT
+_ONLY_FATAL = 1
 _NEAR = 30  # frames that are quicker to decode than to jump over
 
 
@@ -83,11 +94,15 @@ class Photo(FileSource):
 
 
 class Video(FileSource):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, threads: int = 0) -> None:
         super().__init__(path)
-        self._start()
-        self.fps = self._capture.get(cv2.CAP_PROP_FPS) or _USUAL_FPS
+        self._threads = threads
+        self._rewind()
+        self._origin = _time_of(self._capture)
+        fps = self._capture.get(cv2.CAP_PROP_FPS)
+        self.fps = fps if 0 < fps < _MILLISECOND_CLOCK else _USUAL_FPS
         self.frame_count = max(int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
+        self._announced_seconds = self.frame_count / (fps or _USUAL_FPS)
 
     def read(self) -> Frame | None:
         if not self._advance():
@@ -96,57 +111,126 @@ class Video(FileSource):
 
     def seek(self, number: int) -> None:
         before = max(number, 1) - 1
-        if not self._position <= before <= self._position + _NEAR:
+        if not (0 <= before - self._position <= _NEAR or self._jump(before)):
             self._capture.release()
-            self._start()
+            self._rewind()
         while self._position < before and self._advance():
             pass
 
     def close(self) -> None:
         self._capture.release()
 
-    def _start(self) -> None:
-        self._capture = _open_capture(self.path)
+    def _rewind(self) -> None:
+        self._capture = _open_capture(self.path, cv2.CAP_PROP_N_THREADS, self._threads)
+        self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         self._position, self._timestamp = 0, 0.0
-        self._grabbed = self._capture.grab()
-        if not self._grabbed:
+        if not self._capture.grab():
             raise GpdeError(
                 f"{self.path} is damaged or not a video. If it plays elsewhere, "
                 "convert it to MP4 (H.264)."
             )
+        width, height = map(self._capture.get, _SIZE)
+        if width * height > _MOST_PIXELS:
+            raise GpdeError(f"{self.path} is larger than 8K. Scale it down.")
 
     def _advance(self) -> bool:
-        if not (self._grabbed or self._capture.grab()):
-            self._note_shortfall()
-            return False
-        if self._position:
-            stated = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+        if self._position:  # the first frame was grabbed on opening
+            if not (self._capture.grab() or self._recover()):
+                self.shortfall = self._find_shortfall() or self.shortfall
+                return False
+            stated = _time_of(self._capture) - self._origin
             self._timestamp = stated if stated > self._timestamp else self._timestamp + 1 / self.fps
-        self._grabbed = False
         self._position += 1
         return True
 
-    def _note_shortfall(self) -> None:
-        announced = self.frame_count / self.fps
-        if self._position < self.frame_count and self._timestamp + _SLACK < announced:
-            self.shortfall = (
-                f"{self.path} ends after {self._position} frames ({self._timestamp:.1f} s) but "
-                f"announces {self.frame_count} ({announced:.1f} s). Was it copied whole?"
-            )
+    def _recover(self) -> bool:
+        """Read on past frames that cannot be decoded."""
+        attempts = min(self.frame_count - self._position, _LONGEST_DAMAGE)
+        if not any(self._capture.grab() for _ in range(attempts)):
+            return False
+        self.shortfall = (
+            f"{self.path} is damaged after frame {self._position} ({self._timestamp:.1f} s), "
+            "and frames are missing there. Copy it again from its original."
+        )
+        return True
+
+    def _find_shortfall(self) -> str | None:
+        if self._position >= self.frame_count:
+            return None
+        cut = is_cut_short(self.path)
+        stored = self._stored_times
+        end = stored[-1] if cut is False and stored else self._announced_seconds
+        if not cut and self._timestamp + _SLACK >= end:
+            return None
+        return (
+            f"{self.path} ends after {self._position} frames ({self._timestamp:.1f} s) but "
+            f"announces {self.frame_count} ({self._announced_seconds:.1f} s). "
+            "Copy it again from its original."
+        )
+
+    def _jump(self, number: int) -> bool:
+        """Land on frame `number` or shortly before it.
+
+        OpenCV seeks as if the frame rate were constant, so its time says where it really landed.
+        """
+        if self.path.suffix.lower() in (".mpg", ".mpeg"):  # they store only some frames' times
+            return False
+        times, margin = self._stored_times, 0.0
+        while 1 < number <= len(times) and margin < times[number - 1]:
+            self._capture.set(cv2.CAP_PROP_POS_MSEC, 1000 * (times[number - 1] - margin))
+            if self._capture.grab():
+                landed = _time_of(self._capture) - self._origin
+                index = bisect_left(times, landed - _SAME_TIME)
+                if index < number and times[index] < landed + _SAME_TIME:
+                    self._position, self._timestamp = index + 1, landed
+                    return True
+            margin = 2 * margin + 0.5
+        return False
+
+    @cached_property
+    def _stored_times(self) -> list[float]:
+        """The time of every frame, read without decoding any."""
+        packets = _open_capture(self.path, cv2.CAP_PROP_FORMAT, -1)
+        # A set, as the frames that a lossless cut hides before its start are all given time 0.
+        times = sorted({_time_of(packets) for _ in iter(packets.grab, False)})
+        packets.release()
+        return [time - times[0] for time in times]
 
 
-def open_file(path: Path | str) -> FileSource:
+def open_file(path: Path | str, threads: int = 0) -> FileSource:
+    """A video is decoded on `threads` threads; 0 takes one per core."""
     path = Path(path)
     try:
         path.open("rb").close()
     except OSError as error:
         raise GpdeError(f"Cannot open {path}: {error.strerror}. Check the path.") from error
-    return Photo(path) if is_photo(path) else Video(path)
+    return Photo(path) if is_photo(path) else Video(path, threads)
 
 
-def _open_capture(path: Path) -> cv2.VideoCapture:
+def read_ahead(source: FileSource, depth: int = 3) -> Generator[Frame, None, None]:
+    """The source's frames, decoded on another thread while the caller works on the last."""
+    with ThreadPoolExecutor(1, "decoder") as decoder:
+        coming = deque(decoder.submit(source.read) for _ in range(depth))
+        while frame := coming.popleft().result():
+            coming.append(decoder.submit(source.read))
+            yield frame
+
+
+def _open_capture(path: Path, setting: int, value: int) -> cv2.VideoCapture:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # we report damage in our own words
-    # FFmpeg would take a relative name with a colon for a protocol.
-    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
-    capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-    return capture
+    cv2.setLogLevel(_ONLY_FATAL)
+    return cv2.VideoCapture(opencv_name(path), cv2.CAP_FFMPEG, [setting, value])
+
+
+def opencv_name(path: Path) -> str:
+    """The whole path, as FFmpeg would take a relative one with a colon for a protocol."""
+    name = str(path.absolute())
+    try:
+        name.encode()
+    except UnicodeEncodeError as error:  # OpenCV would crash
+        raise GpdeError(f"The name {name!r} is not valid Unicode. Rename the file.") from error
+    return name
+
+
+def _time_of(capture: cv2.VideoCapture) -> float:
+    return capture.get(cv2.CAP_PROP_POS_MSEC) / 1000

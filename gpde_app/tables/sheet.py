@@ -22,6 +22,8 @@ class Row:
     path: Path
     line: int  # from 1, as a spreadsheet numbers it
     cells: dict[str, str]  # by `column_name`
+    headings: dict[str, str]  # each column's name as the file spells it
+    short: bool  # it had fewer cells than there are columns
 
     def parse(self, column: str, parser: Callable[[str], T], expected: str) -> T:
         """A cell's value. A missing column counts as empty cells."""
@@ -31,7 +33,8 @@ class Row:
         except (ValueError, KeyError) as error:
             found = repr(text[:60]) if text else "an empty cell"
             raise GpdeError(
-                f"{self.path}, row {self.line}, column {column}: expected {expected}, not {found}."
+                f"{self.path}, row {self.line}, column {self.headings.get(column, column)}: "
+                f"expected {expected}, not {found}."
             ) from error
 
 
@@ -58,7 +61,9 @@ def number(text: str) -> float:
 
 
 def _rows(path: Path, file: TextIO, key: str) -> Iterator[Row]:
-    header_line, delimiter, names = _find_header(path, file, key)
+    header_line, delimiter, header = _find_header(path, file, key)
+    names = [column_name(cell) for cell in header]
+    headings = dict(zip(names, map(str.strip, header), strict=True))
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise GpdeError(f"{path} has two columns for {repeated[0]}. Remove one.")
     for line, record in enumerate(_records(file, delimiter), header_line + 1):
@@ -70,15 +75,16 @@ def _rows(path: Path, file: TextIO, key: str) -> Iterator[Row]:
             )
         if any(cells):
             pairs = zip_longest(names, cells, fillvalue="")
-            yield Row(path, line, {name: cell for name, cell in pairs if name})
+            named = {name: cell for name, cell in pairs if name}
+            yield Row(path, line, named, headings, short=len(cells) < len(names))
 
 
 def _find_header(path: Path, file: TextIO, key: str) -> tuple[int, str, list[str]]:
     for line, text in enumerate(islice(file, _HEADER_WITHIN), 1):
         for delimiter in _DELIMITERS:
-            names = [column_name(cell) for cell in next(_records([text], delimiter))]
-            if key in names:
-                return line, delimiter, names
+            header = next(_records([text], delimiter))
+            if key in map(column_name, header):
+                return line, delimiter, header
     raise GpdeError(f"{path} has no column named '{key}'. Add a header row that names it.")
 
 

@@ -1,0 +1,74 @@
+"""The app from Python. The command line runs on these too."""
+
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from gpde_app.arrays import Pixels
+from gpde_app.calibration.from_table import calibrate_from_table
+from gpde_app.errors import GpdeError
+from gpde_app.frame import Frame
+from gpde_app.model.bank import load_bank
+from gpde_app.model.model import Model
+from gpde_app.pipeline import Pipeline
+from gpde_app.profile import Profile
+from gpde_app.profiles.store import load_profile
+from gpde_app.result import Result
+from gpde_app.sources.files import open_file, read_ahead
+
+
+class Analyzer:
+    """A bank of experts adapted to a profile. Make it once, and use it for any number of files."""
+
+    def __init__(
+        self, profile: Profile | Path | str | None = None, bank: Path | str | None = None
+    ) -> None:
+        if not isinstance(profile, Profile):
+            profile = Profile() if profile is None else load_profile(profile)
+        self.model = Model(load_bank(None if bank is None else Path(bank)), profile)
+        self.reset()
+
+    def analyze_file(self, path: Path | str) -> Iterator[Result]:
+        """A result for every frame of a video, or one for a photo. Warns of a damaged video."""
+        with open_file(path) as source, closing(read_ahead(source)) as frames:
+            yield from map(Pipeline(self.model).process, frames)
+            if source.shortfall:
+                warnings.warn(source.shortfall, stacklevel=2)
+
+    def analyze_frame(self, pixels: Pixels, timestamp: float | None = None) -> Result:
+        """8-bit BGR pixels (height, width, 3), as OpenCV gives them.
+
+        With a timestamp, in seconds, it is the next frame of a video. Without, it stands alone.
+        """
+        pixels = np.ascontiguousarray(pixels)
+        if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not pixels.size:
+            raise GpdeError(
+                "Expected 8-bit BGR pixels of shape (height, width, 3), "
+                f"not {pixels.dtype} of shape {pixels.shape}."
+            )
+        if timestamp is None:
+            return Pipeline(self.model).process(Frame(pixels, 1, 0.0))
+        if not self._timestamp < timestamp < math.inf:
+            raise GpdeError(
+                f"The timestamp {timestamp} does not follow {self._timestamp}. "
+                "Call reset() before another video."
+            )
+        self._frames, self._timestamp = self._frames + 1, timestamp
+        return self._pipeline.process(Frame(pixels, self._frames, timestamp))
+
+    def reset(self) -> None:
+        """Forget the video that `analyze_frame` has been following."""
+        self._pipeline = Pipeline(self.model)
+        self._frames, self._timestamp = 0, -math.inf
+
+
+def calibrate(labels: Path | str, profile: Path | str) -> Profile:
+    """Add a label table's frames to a profile, new or not, and return all that it holds."""
+    report = calibrate_from_table(Path(labels), profile)
+    for warning in report.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return report.profile

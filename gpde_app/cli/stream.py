@@ -1,0 +1,78 @@
+"""`gpde stream`."""
+
+import math
+import sys
+from contextlib import ExitStack, suppress
+from functools import partial
+from itertools import takewhile
+from typing import Annotated
+
+import typer
+
+from gpde_app.cli.options import BankOption, ProfileOption
+from gpde_app.errors import GpdeError
+from gpde_app.threads import use_one_thread
+
+
+def stream(
+    source: Annotated[str, typer.Option(metavar="CAMERA|FILE|demo", help="What to read.")] = "0",
+    profile: ProfileOption = None,
+    bank: BankOption = None,
+    jsonl: Annotated[bool, typer.Option("--jsonl", help="JSON lines on standard output.")] = False,
+    osc: Annotated[bool, typer.Option("--osc", help="OSC to --osc-host and --osc-port.")] = False,
+    osc_host: Annotated[str, typer.Option(help="Who receives OSC.")] = "127.0.0.1",
+    osc_port: Annotated[int, typer.Option(help="On which UDP port.")] = 9000,
+    lsl: Annotated[
+        bool,
+        typer.Option(
+            "--share-lsl-with-local-network",
+            help="Lab Streaming Layer, which anyone on the local network can read.",
+        ),
+    ] = False,
+    lsl_name: Annotated[str, typer.Option(help="The LSL stream's name.")] = "GPDE",
+    seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long.")] = None,
+    fast: Annotated[bool, typer.Option("--fast", help="Play a file at full speed.")] = False,
+) -> None:
+    """Send live results to other programs, with no window. Ctrl+C stops it."""
+    if not (jsonl or osc or lsl):
+        raise GpdeError("Choose a stream: --jsonl, --osc or --share-lsl-with-local-network.")
+    use_one_thread()
+    from gpde_app.api import Analyzer
+    from gpde_app.pipeline import Pipeline
+    from gpde_app.sources import open_source
+    from gpde_app.sources.files import FileSource
+    from gpde_app.streams import Stream
+    from gpde_app.streams.jsonl import JsonLinesStream
+    from gpde_app.streams.lsl import LslStream
+    from gpde_app.streams.osc import OscStream
+    from gpde_app.streams.relay import play, relay, watch
+
+    say = partial(print, file=sys.stderr)
+    limit = math.inf if seconds is None else seconds
+    pipeline = Pipeline(Analyzer(profile, bank).model)
+    streams: list[Stream] = []
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        opened = open_source(source)
+        stack.callback(opened.close)
+        if jsonl:
+            streams.append(stack.enter_context(JsonLinesStream()))
+        if osc:
+            streams.append(stack.enter_context(OscStream(osc_host, osc_port)))
+        if lsl:
+            streams.append(stack.enter_context(LslStream(lsl_name)))
+        if isinstance(opened, FileSource):
+            frames = play(opened, not fast, streams)
+            relay(takewhile(lambda frame: frame.timestamp < limit, frames), pipeline, streams)
+            for output in streams:
+                output.close(patience=None)
+            problem = opened.shortfall
+        else:
+            relay(watch(opened, limit, say), pipeline, streams)
+            problem = opened.problem and opened.problem.value
+        if problem:
+            raise GpdeError(problem)
+    for output in streams:
+        if output.problem:
+            raise GpdeError(output.problem)
+        if output.dropped:
+            say(f"Warning: a receiver was too slow, and missed {output.dropped} frames.")

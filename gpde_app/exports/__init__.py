@@ -1,0 +1,30 @@
+"""Result tables in the formats of other programs."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from importlib.util import find_spec
+from pathlib import Path
+
+from gpde_app.errors import GpdeError
+
+
+class Format(StrEnum):
+    OPENFACE = "openface"
+    OPENFACE_SPACED = "openface-spaced"  # with the header of OpenFace's Windows release
+    ELAN = "elan"
+    PARQUET = "parquet"
+    PLOT = "plot"
+    VIDEO = "video"
+
+    def path(self, table: Path, photo: bool = False) -> Path:
+        """Each format has a folder beside the table, so that `*.csv` finds one kind of file."""
+        suffixes = {"elan": ".eaf", "parquet": ".parquet", "plot": ".png", "video": ".mp4"}
+        suffix = ".jpg" if photo and self is Format.VIDEO else suffixes.get(self, ".csv")
+        return table.parent / self / f"{table.stem}{suffix}"
+
+
+def require_writers(formats: Iterable[Format]) -> None:
+    if Format.PARQUET in formats and find_spec("pyarrow") is None:
+        raise GpdeError(
+            "The standalone app cannot write Parquet. Use the CSV, or install GPDE with Python."
+        )
