@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QGuiApplication,
     QKeyEvent,
     QResizeEvent,
+    QShowEvent,
 )
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
@@ -36,6 +37,8 @@ from gpde_app.ui.state.settings import Settings
 from gpde_app.ui.theme import THEMES, apply_theme, current_theme, system_theme_name
 from gpde_app.ui.widgets.basics import column, shortcut
 from gpde_app.ui.widgets.notice import Notice
+
+_SHARES = {"body": [490, 760], "left": [420, 220]}  # a 4:3 picture fills its card
 
 
 class Window(QWidget):
@@ -71,7 +74,7 @@ class Window(QWidget):
         self._connect_controls()
         self._connect_pages()
         self._apply_view()
-        self._restore_layout()
+        self._restore_geometry()
         self.setFocus()
         self._launch = source, profile, bank
 
@@ -83,6 +86,13 @@ class Window(QWidget):
 
     def go_to(self, page: Page) -> None:
         self.header.tabs.choose(self.pages.index(page))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if event.spontaneous():  # back from being minimised
+            return
+        for name, splitter in self._splitters.items():  # a hidden splitter has no size to share
+            splitter.setSizes(_SHARES[name])
+            splitter.restoreState(self.settings.layout(name))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # As a shortcut, Space would be taken away from a button that has the focus.
@@ -117,24 +127,24 @@ class Window(QWidget):
         self._stack = QStackedWidget()
         for page in self.pages:
             self._stack.addWidget(page)
-        left = _split(Qt.Orientation.Vertical, {self.picture: 430, self.course: 210})
-        body = _split(Qt.Orientation.Horizontal, {left: 470, self._stack: 780})
+        left = _split(Qt.Orientation.Vertical, self.picture, self.course)
+        body = _split(Qt.Orientation.Horizontal, left, self._stack)
         body.setContentsMargins(10, 10, 10, 10)
         layout = column(self.header, spacing=0)
         layout.addWidget(body, 1)
         self.setLayout(layout)
-        self._splitters = {"left": left, "body": body}
+        self._splitters = {"body": body, "left": left}
 
-    def _restore_layout(self) -> None:
+    def _restore_geometry(self) -> None:
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
         self.restoreGeometry(self.settings.layout("geometry"))
-        for name, splitter in self._splitters.items():
-            splitter.restoreState(self.settings.layout(name))
 
     def _connect_state(self) -> None:
         self.personal.failed.connect(self.notice.warn)
         self.personal.unusable.connect(self.feed.disable)
+        self.personal.switched.connect(self._introduce_profile)
         self.personal.switched.connect(self._remember_profile)
+        self.personal.edited.connect(self._remember_profile)
         self.outlets.failed.connect(self.notice.warn)
         self.feed.changed.connect(self._remember_camera)
         self.feed.ended.connect(self._report_shortfall)
@@ -215,20 +225,21 @@ class Window(QWidget):
         if self.feed.is_camera and self.feed.name != "Camera" and not self.feed.problem:
             self.settings.setValue("camera", self.feed.name)
 
-    def _remember_profile(self) -> None:
+    def _introduce_profile(self) -> None:
         if self.personal.name == self._launch[1] and not profile_path(self.personal.name).exists():
             self.notice.tell(f"“{self.personal.title}” is a new profile, and still empty.")
-        self.settings.setValue("profile", self.personal.name)
-        self.settings.sync()
+
+    def _remember_profile(self) -> None:
+        if self.personal.wanted and self.personal.name != self.settings.text("profile"):
+            self.settings.setValue("profile", self.personal.name)
 
     def _report_shortfall(self) -> None:
         if self.feed.file and self.feed.file.shortfall:
             self.notice.warn(self.feed.file.shortfall)
 
 
-def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+def _split(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
     splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=10)
-    for widget in sizes:
-        splitter.addWidget(widget)
-    splitter.setSizes(list(sizes.values()))
+    for part in parts:
+        splitter.addWidget(part)
     return splitter

@@ -168,6 +168,7 @@ def test_a_gesture_is_taught_timed_and_fires(launch, brisk):
     wait(page.events.count)
 
     assert page.events.item(0).text().endswith("Glad brows")
+    assert window.picture.preview.caption == "Glad brows"
     assert load_profile("default").gestures[0].hold == 0.1
     user.click(page.remove)
     assert not window.personal.profile.samples

@@ -53,8 +53,8 @@ def test_the_users_expert_is_the_last_bar_and_red(launch, calibrated):
 
     assert x > max(plot.sources.opts["x"])
     assert plot.grab().toImage().pixelColor(middle) == QColor(current_theme().own)
-    assert plot.describe(x).startswith(f"You\nWeight {height:.1%}")
-    assert plot.describe(0).startswith(shipped_bank().experts[0])
+    assert plot.describe(x).startswith(f"Expert: You\nWeight: {height:.2%}")
+    assert plot.describe(0).startswith(f"Expert: {shipped_bank().experts[0]}\n")
 
 
 def test_one_switch_compares_with_the_generic_model(launch, calibrated, cameras):

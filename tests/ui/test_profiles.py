@@ -85,3 +85,14 @@ def test_a_save_that_fails_is_reported_and_made_up_for(launch, clip, monkeypatch
     user.leave()
 
     assert len(store.load_profile("default").samples) == 1
+
+
+def test_a_name_that_cannot_be_used_does_not_displace_the_last_profile(launch, calibrated):
+    user = launch("demo", calibrated)
+    user.sees_a_face()
+    user.leave()
+    user = launch("demo", "a/b")
+    user.reads("cannot name a profile")
+    user.leave()
+
+    assert launch("demo").sees_a_face().personal.name == calibrated

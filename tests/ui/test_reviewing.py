@@ -1,13 +1,11 @@
-import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from gpde_app.profiles.store import load_profile
-from gpde_app.sources.portrait import Portrait
 from gpde_app.ui.pages import map as map_page
 from gpde_app.ui.widgets.label_editor import AU_KEYS
-from tests.faces import demo_pixels, demo_profile, shipped_bank
+from tests.faces import demo_pixels, demo_profile
 from tests.ui.user import wait
 
 
@@ -64,21 +62,11 @@ def test_the_map_follows_the_face_and_a_click_opens_a_frame(launch, calibrated, 
     assert window.review.editor.expression == "happiness"
 
 
-def test_proposed_labels_enter_the_profile_only_if_accepted(
-    launch, calibrated, monkeypatch, tmp_path
-):
-    monkeypatch.setattr(map_page, "READY_SECONDS", 0.0)
-    monkeypatch.setattr(map_page, "TURN_SECONDS", 1.2)
-    portrait = Portrait(shipped_bank())
-    pictures = [portrait.render({}, 0.7 * np.sin(t)) for t in np.linspace(0, 2 * np.pi, 45)]
-    path, size = str(tmp_path / "turn.avi"), pictures[0].shape[1::-1]
-    video = cv2.VideoWriter(path, cv2.VideoWriter.fourcc(*"MJPG"), 30, size)
-    for picture in pictures:
-        video.write(picture)
-    video.release()
-    user = launch(path, calibrated)
+def test_proposed_labels_enter_the_profile_only_if_accepted(launch, calibrated, monkeypatch):
+    monkeypatch.setattr(map_page, "READY_SECONDS", 0.3)
+    monkeypatch.setattr(map_page, "TURN_SECONDS", 3.0)
+    user = launch("demo", calibrated)
     window = user.sees_a_face()
-    user.scrub_to(1)
     review, before = window.review, window.personal.profile.samples
     user.go_to("Map")
 

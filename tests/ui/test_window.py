@@ -7,10 +7,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAccessible, QColor
 from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
+from gpde_app.profile import Sample
 from gpde_app.profiles.store import create_profile
 from gpde_app.ui import theme
 from gpde_app.ui.bench import TITLES, measure_window
-from tests.faces import demo_profile
+from tests.faces import demo_face, demo_profile
 from tests.ui.user import pause
 
 
@@ -38,6 +39,12 @@ def test_every_page_fits_a_small_screen_and_names_its_controls(launch, calibrate
     user = launch(clip, calibrated)
     window = user.sees_a_face()
     user.scrub_to(15)
+    # The widest that it gets: everything that comes and goes is there, and names are long.
+    window.review.propose([Sample(demo_face(), "happiness")])
+    for menu in (window.header.source, window.header.profile):
+        menu.entitle("W" * 40)
+    window.header.mark.show()
+    window.header.streaming.show()
 
     for number, page in enumerate(window.pages, 1):
         user.press(f"Ctrl+{number}")

@@ -118,7 +118,10 @@ class Picture(QWidget):
             return "Recorded without video"
         if not moment.probabilities:
             return "No face in view"
-        return "Frozen" if feed.held and not feed.file else ""
+        if feed.held and not feed.file:
+            return "Frozen"
+        gestures = moment.result.prediction.gestures if moment.result.prediction else {}
+        return ", ".join(name for name, probability in gestures.items() if probability >= 0.5)
 
     def _step(self, frames: int) -> None:
         if self._feed.moment:

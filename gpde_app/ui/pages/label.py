@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer, Signal
 
-from gpde_app.frame import Frame
 from gpde_app.outputs import AUS
 from gpde_app.profile import Sample
 from gpde_app.ui.pages.page import Page, plural
@@ -38,7 +37,7 @@ class LabelPage(Page):
 
     def __init__(self, feed: Feed, personal: Personal) -> None:
         super().__init__(feed, personal)
-        self._frame: Frame | None = None
+        self._place: tuple[object, int] = (None, 0)  # the source and the frame being labelled
         self._correcting = False
         self._scan: Scan | None = None
         self.suggestions: list[int] = []
@@ -100,8 +99,8 @@ class LabelPage(Page):
             self.reading.say(
                 f"The app reads {prediction.expression or 'no expression'}, with {units}.", "accent"
             )
-            if moment.result.frame is not self._frame:
-                self._load(moment.result.frame)
+            if (self.feed.source, moment.result.frame.number) != self._place:
+                self._load(moment.result.frame.number)
         elif self.feed.replay:
             self.reading.say("To label a recording, open its video file.", "warning")
         else:
@@ -112,9 +111,9 @@ class LabelPage(Page):
         self._forget_suggestions()
         self._worker.close()
 
-    def _load(self, frame: Frame) -> None:
+    def _load(self, number: int) -> None:
         """A frame of a file that was labelled before shows its labels again."""
-        self._frame, key = frame, self._key(frame.number)
+        self._place, key = (self.feed.source, number), self._key(number)
         known = next((s for s in self.personal.profile.samples if s.id == key), None)
         labels = (known.expression, known.labels) if known else (None, {})
         if labels != (self.editor.expression, self.editor.labels):
@@ -177,7 +176,7 @@ class LabelPage(Page):
 
     def _go_to_suggestion(self) -> None:
         if self.suggestions:
-            if self._frame and self._frame.number == self.suggestions[0]:
+            if self._place[1] == self.suggestions[0]:
                 self.suggestions.append(self.suggestions.pop(0))
             self.feed.hold(True)
             self.feed.seek(self.suggestions[0])

@@ -60,7 +60,7 @@ class LivePage(Page):
 
         expression = card(
             label("Expression", "heading"),
-            column(self.headline, self.detail, spacing=0),
+            column(self.headline, self.detail, spacing=2),
             self.expressions,
             self.compare,
             row(self.calibrate, self.wrong, None),

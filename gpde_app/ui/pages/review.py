@@ -39,8 +39,10 @@ class ReviewPage(Page):
         self.delete = button("Delete", self._delete, key="Del")
         self.accept = button("Accept", self._accept, "primary", "Return", "Accept the selected")
         self.reject = button("Reject", self._reject, hint="Reject the selected")
-        self.offer = label(role="warning")
-        self.verdicts = panel(row(self.offer, None, self.accept, self.reject))
+        self.offer = label(role="warning", wrap=True)
+        verdicts = row(self.offer, self.accept, self.reject)
+        verdicts.setStretch(0, 1)
+        self.verdicts = panel(verdicts)
         self.selection = label(role="heading")
         self.editor = LabelEditor(columns=1)
         self.editor.expression_set.connect(

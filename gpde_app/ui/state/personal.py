@@ -53,7 +53,7 @@ class Personal(QObject):
         self.history = History(Profile())
         self.generic: Model | None = None
         self.model: Model | None = None
-        self._file = _File(DEFAULT_NAME)
+        self._file = self._stand_in = _File(DEFAULT_NAME)
         self._disk, self._fitter = Worker("disk", self), Worker("fit", self)
         self._disk.failed.connect(self.failed)
         self._fitter.failed.connect(self._fit_failed)
@@ -65,6 +65,11 @@ class Personal(QObject):
     @property
     def title(self) -> str:
         return Path(self.name).stem if _is_path(self.name) else self.name
+
+    @property
+    def wanted(self) -> bool:
+        """False for an unused stand-in for a profile that could not be read."""
+        return self._file is not self._stand_in or bool(self.profile.samples)
 
     @property
     def fitting(self) -> bool:
@@ -80,7 +85,8 @@ class Personal(QObject):
             self._disk.run(lambda: _read(name), self._adopt, unreadable)
 
         def unreadable(why: str) -> None:
-            self._adopt(_File(_free_name()))  # the damaged file is left as it is
+            self._stand_in = _File(_free_name())  # the damaged file is left as it is
+            self._adopt(self._stand_in)
             self.failed.emit(f"{why} Using the empty profile “{self.name}” instead.")
 
         self._fitter.run(lambda: _generic_model(bank), loaded, self.unusable.emit)

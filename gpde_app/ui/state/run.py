@@ -3,10 +3,11 @@
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 
 from gpde_app.frame import Frame
-from gpde_app.sources import is_camera, open_source
+from gpde_app.sources import DEMO, is_camera, open_source
 from gpde_app.sources.files import FileSource
 from gpde_app.sources.live import LiveSource
 from gpde_app.ui.state.analysis import Analysis
@@ -89,5 +90,5 @@ def is_recording(spec: str) -> bool:
 def _open(spec: str) -> FileSource | LiveSource:
     if is_recording(spec):
         return Replay(Path(spec).expanduser())
-    with IMPORTING:
+    with IMPORTING if spec == DEMO else nullcontext():
         return open_source(spec)

@@ -82,6 +82,6 @@ class Preview(QWidget):
 def _close_up(pixels: Pixels, landmarks: Floats) -> tuple[Pixels, Floats]:
     """The square about the face, and the points within it."""
     frame_size = np.array(pixels.shape[1::-1])
-    side = int(np.clip(8 * landmarks.std(axis=0).mean(), 1, frame_size.min()))
+    side = int(np.clip(7 * landmarks.std(axis=0).mean(), 1, frame_size.min()))
     left, top = np.clip(landmarks.mean(axis=0) - side / 2, 0, frame_size - side).astype(int)
     return pixels[top : top + side, left : left + side], landmarks - (left, top)

@@ -1,5 +1,6 @@
 """Probabilities over time."""
 
+import math
 from collections.abc import Sequence
 
 import pyqtgraph as pg
@@ -53,7 +54,7 @@ class Timeline(Plot):
 
     def cover(self, start: float, end: float) -> None:
         end = max(end, start + 1)
-        times = [start + (end - start) * part / 4 for part in range(5)]
+        times = range(math.ceil(start), int(end) + 1, math.ceil((end - start) / 5))
         self._set_axis(start, end, [(time, clock(time)) for time in times])
         self.playhead.show()
 

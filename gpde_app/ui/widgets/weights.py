@@ -63,9 +63,9 @@ class WeightsPlot(Plot):
             int(np.nan_to_num(fusion.expert_means[index], nan=-9).argmax())
         ]
         return (
-            f"{self.reading.experts[index]}\n"
-            f"Weight {weight:.1%}, {weight * count:.1f} times an even share\n"
-            f"Its strongest output: {strongest}"
+            f"Expert: {self.reading.experts[index]}\n"
+            f"Weight: {weight:.2%} ({weight * count:.2f} even shares)\n"
+            f"Strongest output: {strongest}"
         )
 
     def viewportEvent(self, event: QEvent) -> bool:
