@@ -24,6 +24,9 @@ from gpde_app.sources.files import open_file, read_ahead
 class Analyzer:
     """A bank of experts adapted to a profile. Make it once, and use it for any number of files."""
 
+    _frames: int
+    _timestamp: float
+
     def __init__(
         self, profile: Profile | Path | str | None = None, bank: Path | str | None = None
     ) -> None:

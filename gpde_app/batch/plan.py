@@ -6,7 +6,7 @@ import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, count
+from itertools import chain, count, takewhile
 from pathlib import Path
 
 from gpde_app.errors import GpdeError
@@ -75,7 +75,8 @@ def table_names(sources: list[Path]) -> list[str]:
 
 
 def _tell_apart(twins: list[Path]) -> Iterator[str]:
-    shared = len(os.path.commonprefix([twin.parent.parts for twin in twins]))
+    levels = zip(*(twin.parent.parts for twin in twins), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     in_folder = Counter(twin.parent for twin in twins)
     for twin in twins:
         folders = twin.parent.parts[max(shared, 1) :]

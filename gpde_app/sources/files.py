@@ -13,8 +13,9 @@ from typing import Self
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
+from gpde_app.arrays import Pixels
 from gpde_app.errors import GpdeError
 from gpde_app.frame import Frame
 from gpde_app.sources.containers import is_cut_short
@@ -70,17 +71,16 @@ class Photo(FileSource):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         try:
-            # Pillow reads only the header here, and refuses more than 178 megapixels.
-            with warnings.catch_warnings(action="ignore"):
-                Image.open(path).close()
-            pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
+            # Pillow warns of large photos, and refuses those over 178 megapixels.
+            with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
+                ImageOps.exif_transpose(image, in_place=True)
+                self._pixels = _as_bgr(image)
         except Image.DecompressionBombError as error:
             raise GpdeError(f"{path} has over 178 megapixels. Scale it down.") from error
-        except OSError:
-            pixels = None
-        if pixels is None:
-            raise GpdeError(f"{path} is damaged or not a photo. Save it again as JPEG or PNG.")
-        self._pixels = pixels
+        except (OSError, ValueError, SyntaxError) as error:
+            raise GpdeError(
+                f"{path} is damaged or not a photo. Save it again as JPEG or PNG."
+            ) from error
 
     def read(self) -> Frame | None:
         self._position += 1
@@ -214,6 +214,12 @@ def read_ahead(source: FileSource, depth: int = 3) -> Generator[Frame, None, Non
         while frame := coming.popleft().result():
             coming.append(decoder.submit(source.read))
             yield frame
+
+
+def _as_bgr(image: Image.Image) -> Pixels:
+    if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip
+        return cv2.cvtColor((np.asarray(image) >> 8).astype(np.uint8), cv2.COLOR_GRAY2BGR)
+    return cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
 
 
 def _open_capture(path: Path, setting: int, value: int) -> cv2.VideoCapture:

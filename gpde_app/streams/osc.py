@@ -16,12 +16,13 @@ class OscStream(Stream):
             raise GpdeError(f"{port} is not a port for OSC. Choose one from 1 to 65535.")
         try:
             # Most receivers listen on IPv4 alone, and "localhost" may name IPv6 first.
-            family, *_, self._address = min(socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM))
+            family, _, _, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM))
             self._socket = socket.socket(family, socket.SOCK_DGRAM)
         except (OSError, UnicodeError) as error:
             raise GpdeError(
                 f"Cannot send OSC to {host!r}: {error}. Give a computer's name or address."
             ) from error
+        self._address = address
         super().__init__("OSC stream")
 
     def close(self, patience: float | None = 1.0) -> None:

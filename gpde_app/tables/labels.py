@@ -7,11 +7,11 @@ from pathlib import Path
 from gpde_app.errors import GpdeError
 from gpde_app.outputs import AUS, EXPRESSIONS
 from gpde_app.sources.kinds import is_photo
-from gpde_app.tables.sheet import Row, number, read_sheet
+from gpde_app.tables.sheet import BLANKS, Row, number, read_sheet
 
 MAX_ROWS = 1_000_000
 
-_UNKNOWN = dict.fromkeys(["", "na", "n/a", "#n/a", "nan", "null", "?", "-", "unknown"])
+_UNKNOWN = dict.fromkeys([*BLANKS, "?", "-", "unknown"])
 _EXPRESSIONS = {
     **_UNKNOWN,
     **{name: name for name in EXPRESSIONS},
@@ -74,10 +74,9 @@ def _path(text: str) -> Path:
 
 def _frame(text: str) -> int:
     # 1.000 and 1,000 are refused: either may be one or a thousand.
-    whole = re.fullmatch(r"0*([1-9]\d*)([.,]00?)?", text)
-    if not whole:
+    if re.fullmatch(r"\d+[.,]\d{3}", text) or number(text) < 1 or not number(text).is_integer():
         raise ValueError
-    return int(whole[1])
+    return int(number(text))
 
 
 def _presence(text: str) -> bool | None:

@@ -15,7 +15,7 @@ from gpde_app.errors import GpdeError
 from gpde_app.outputs import AUS, EXPRESSIONS
 from gpde_app.profile import Gesture
 from gpde_app.result import Result
-from gpde_app.tables.sheet import Row, number, read_sheet
+from gpde_app.tables.sheet import BLANKS, Row, number, read_sheet
 
 EXPRESSION_COLUMNS = tuple(f"p_{name}" for name in EXPRESSIONS)
 AU_COLUMNS = tuple(f"{au}_p" for au in AUS)
@@ -155,6 +155,8 @@ def read_results(path: Path | str) -> ResultTable:
                 columns[spelling].append(_cell(row, name))
     if not columns:
         raise GpdeError(f"{path} holds no frames. Choose another table.")
+    if (np.diff(columns["timestamp"]) < 0).any():
+        raise GpdeError(f"{path} is not in order of time. Sort it by its column timestamp.")
     return ResultTable({name: np.array(values) for name, values in columns.items()})
 
 
@@ -170,7 +172,7 @@ def _column_names(row: Row) -> dict[str, str]:
 
 
 def _cell(row: Row, column: str) -> float:
-    if not row.cells[column] and column not in ("frame", "timestamp", "success"):
+    if row.cells[column].lower() in BLANKS and column not in ("frame", "timestamp", "success"):
         return math.nan
     if column == "expression":
         return row.parse(column, lambda text: EXPRESSIONS.index(text.lower()), "an expression")

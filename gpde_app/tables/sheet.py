@@ -1,6 +1,7 @@
 """CSV files as spreadsheets save them."""
 
 import csv
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,6 +13,8 @@ from typing import TextIO, TypeVar
 from gpde_app.errors import GpdeError
 
 T = TypeVar("T")
+
+BLANKS = ("", "na", "n/a", "#n/a", "nan", "null")  # as R, pandas and spreadsheets write nothing
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50  # lines
@@ -57,7 +60,10 @@ def column_name(text: str) -> str:
 
 
 def number(text: str) -> float:
-    return float(text.replace(",", "."))
+    value = float(text.replace(",", "."))
+    if not math.isfinite(value):
+        raise ValueError
+    return value
 
 
 def _rows(path: Path, file: TextIO, key: str) -> Iterator[Row]:
