@@ -2,12 +2,15 @@
 
 import typer
 
+from gpde_app.cli.evaluate_accuracy import clips, subjects, views, webcams
 from gpde_app.cli.evaluate_calibration import gestures, prompts, quality
 from gpde_app.cli.evaluate_mvlls import mvlls
 
 evaluate = typer.Typer(
     help="Run an experiment on people that the model has not seen.", no_args_is_help=True
 )
+for experiment in (subjects, views, webcams, clips):
+    evaluate.command()(experiment)
 evaluate.command()(mvlls)
 evaluate.command()(prompts)
 evaluate.command()(gestures)

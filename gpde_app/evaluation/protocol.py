@@ -8,7 +8,6 @@ from pathlib import Path
 
 from gpde_app.errors import GpdeError
 from gpde_app.model.bank import Bank, load_bank, save_bank
-from gpde_app.model.features import Recipe
 from gpde_app.profile import Profile
 from gpde_app.training.cache import cache_path
 from gpde_app.training.corpus import Example, load_corpus, public_tables, whole_number
@@ -25,9 +24,11 @@ class Target:
     calibration: list[Example]  # by `order`
     test: list[Example]
 
+    def first(self, frames: int) -> list[Example]:
+        return [e for e in self.calibration if (whole_number(e.row, "order") or 0) <= frames]
+
     def profile(self, frames: int) -> Profile:
-        first = (e for e in self.calibration if (whole_number(e.row, "order") or 0) <= frames)
-        return Profile(tuple(example.sample for example in first if example.sample))
+        return Profile(tuple(example.sample for example in self.first(frames) if example.sample))
 
 
 @cache
@@ -50,13 +51,17 @@ def folds(table: Path | None = None) -> list[int]:
 
 
 @cache
-def fold_bank(fold: int, table: Path | None = None, recipe: Recipe = Recipe.DEFAULT) -> Bank:
+def fold_bank(fold: int, table: Path | None = None) -> Bank:
     """A bank that has seen nothing of this fold's people."""
-    sources = [example for example in examples_of(table) if example.fold != fold]
+    return bank_of([example for example in examples_of(table) if example.fold != fold])
+
+
+def bank_of(sources: Sequence[Example]) -> Bank:
+    """Trained once, then read from the cache."""
     labels = [(e.key, e.subject, e.row.expression, e.row.aus, e.clip_emotion) for e in sources]
-    path = cache_path("bank", (labels, recipe), *_BANK_CODE)
+    path = cache_path("bank", labels, *_BANK_CODE)
     if not path.exists():
-        save_bank(train_bank(sources, recipe), path)
+        save_bank(train_bank(sources), path)
     return load_bank(path)
 
 

@@ -6,28 +6,31 @@ import cv2
 import numpy as np
 
 from gpde_app.arrays import Floats, Pixels
-from gpde_app.face.face import EYE_CORNERS, FOREHEAD, NOSE_BASE, Face, head_axes
+from gpde_app.face.face import Face
 
-# A patch: the points that it is centred on, its size, and how far down and back its centre is.
+# A rough head in a patch's pixels, from between the eyes: across, down and back.
+_HEAD = {
+    33: (-34, 0, 9), 133: (-13, 1, 5), 362: (13, 1, 5), 263: (34, 0, 9),  # eye corners
+    168: (0, -4, -8), 4: (0, 23, -26), 2: (0, 33, -13), 98: (-12, 32, -7), 327: (12, 32, -7),
+    61: (-18, 51, 0), 291: (18, 51, 0),  # lip corners
+}  # fmt: skip
+_ANCHORS = list(_HEAD)
+
+# A patch follows some mesh points: those, their centre on that head, and its width and height.
 _PATCHES = (
-    ((33, 133, 362, 263), (96, 48), 0, -11),
-    ((61, 291, 0, 17), (72, 64), -3, -5),
+    ((33, 133, 362, 263), (0, 0, 7), (96, 48)),
+    ((61, 291, 0, 17), (0, 51, -6), (72, 64)),
 )
-_EYE_SPAN, _FOREHEAD_TO_NOSE = 68, 76  # of a typical face, in a patch's pixels
-_CURVE = 1 / 110  # a face bends back by this times the square of the distance from its midline
 
 
 def frontal_patches(face: Face) -> list[Pixels]:
     """The eyes and the mouth in grey, as seen from the front."""
-    points, grey = face.points, cv2.cvtColor(face.crop, cv2.COLOR_BGR2GRAY)
-    left, right, forehead, nose = points[[*EYE_CORNERS, FOREHEAD, NOSE_BASE]]
-    width = np.linalg.norm(right - left) / _EYE_SPAN
-    height = np.linalg.norm(nose - forehead) / _FOREHEAD_TO_NOSE
-    axes = head_axes(points)[:, :2] * [[width], [height], [width]]
+    flat, grey = face.points[:, :2], cv2.cvtColor(face.crop, cv2.COLOR_BGR2GRAY)
+    axes = _camera_fit() @ flat[_ANCHORS]
     patches = []
-    for anchors, size, down, back in _PATCHES:
-        projection = np.vstack([axes, points[anchors, :2].mean(axis=0)]).astype(np.float32)
-        where = (_surface(size, down, back) @ projection).reshape(*size[::-1], 2)
+    for followed, centre, size in _PATCHES:
+        camera = np.vstack([axes, flat[list(followed)].mean(axis=0)], dtype=np.float32)
+        where = (_surface(centre, size) @ camera).reshape(*size[::-1], 2)
         patches.append(cv2.remap(grey, where, np.empty(0), cv2.INTER_LINEAR))
     return patches
 
@@ -38,10 +41,19 @@ def gradient_histograms(face: Face) -> list[Floats]:
 
 
 @cache
-def _surface(size: tuple[int, int], down: int, back: int) -> Floats:
-    """A patch's pixels (n, 4) on the face, in homogeneous head coordinates."""
+def _camera_fit() -> Floats:
+    """Takes the anchors in a picture (n, 2) to the head's axes in it (3, 2), by least squares."""
+    return np.linalg.pinv(np.c_[list(_HEAD.values()), np.ones(len(_HEAD))])[:3]
+
+
+@cache
+def _surface(centre: tuple[int, int, int], size: tuple[int, int]) -> Floats:
+    """A patch's pixels (n, 4) on the head, from its centre, in homogeneous coordinates."""
     x, y = (axis.ravel() for axis in np.meshgrid(*(np.arange(n) - (n - 1) / 2 for n in size)))
-    return np.stack([x, y + down, _CURVE * x**2 + back, np.ones_like(x)], axis=1, dtype=np.float32)
+    down = y + centre[1]
+    nose = 17 * np.exp(-((x / 9) ** 2) - ((down - 21) / 12) ** 2)
+    back = x**2 / 110 - 4 - down / 9 - nose
+    return np.stack([x, y, back - centre[2], np.ones_like(x)], axis=1, dtype=np.float32)
 
 
 @cache

@@ -1,11 +1,7 @@
-"""Source experts adapted to a target domain, the target's own expert, and their fusion.
-
-Eq. 6-9 condition a source expert on the target rows, which is a GP on both sets of rows.
-Conditioning commutes, so the target rows come first here: all experts then share that
-factor, and many target rows cost little more than few.
-"""
+"""Experts, their adaptation to a target domain, and their fusion."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,12 +22,15 @@ class GP:
     def __init__(self, kernel: Kernel, domain: Domain) -> None:
         self.kernel = kernel
         self.x, self.y = labelled(domain)
-        self.covariance = kernel(self.x, self.x) + kernel.noise**2 * np.eye(len(self.x))
-        self.factor = inverse_factor(self.covariance)
+        covariance = kernel(self.x, self.x) + kernel.noise**2 * np.eye(len(self.x))
+        self.factor = inverse_factor(covariance)
         self.alpha = np.zeros(self.y.shape)
+        self.patterns: list[tuple[Flags, Flags, Floats]] = []  # rows, outputs, inverse factor
         for rows, outputs in known_patterns(self.y):
+            factor = self.factor if rows.all() else inverse_factor(covariance[np.ix_(rows, rows)])
             known = np.ix_(rows, outputs)
-            self.alpha[known] = np.linalg.solve(self.covariance[np.ix_(rows, rows)], self.y[known])
+            self.alpha[known] = factor.T @ (factor @ self.y[known])
+            self.patterns.append((rows, outputs, factor))
 
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
         """Means (n, outputs) and variances (n,) at x (n, features)."""
@@ -41,79 +40,76 @@ class GP:
     def left_out_errors(self, groups: Sequence[Flags]) -> Floats:
         """Labels less their predictions (rows, outputs), with each group left out in turn."""
         errors = np.full(self.y.shape, np.nan)
-        for rows, outputs in known_patterns(self.y):
-            factor = inverse_factor(self.covariance[np.ix_(rows, rows)])
+        for rows, outputs, factor in self.patterns:
             for group in groups:
                 columns, cells = factor[:, group[rows]], np.ix_(group & rows, outputs)
                 errors[cells] = np.linalg.solve(columns.T @ columns, self.alpha[cells])
         return errors
 
 
-class AdaptedSources:
-    """All source experts, each conditioned on the target rows (Eq. 8-9).
+class Adapted:
+    """A fitted GP, conditioned further on each of several domains in turn (Eq. 6-9).
 
-    Shapes: E experts padded to S rows, T target rows, C outputs. Unknown labels as in `GP`.
+    As the paper writes it, the base is a source expert and the one domain is the target.
+    Conditioning commutes, so the target can as well be the base and the sources the domains.
+    That gives the same experts, which then share the target's factor and answer at once.
+
+    Shapes: E domains padded to S rows, B rows of the base, C outputs. Unknowns as in `GP`.
     """
 
-    def __init__(
-        self, kernel: Kernel, sources: Sequence[Domain], target: Domain, dtype: type = np.float64
-    ) -> None:
-        self.kernel = kernel
-        x, y = _padded([labelled(source) for source in sources])
-        shared = GP(kernel, target)
-        experts, size, outputs = y.shape
+    def __init__(self, base: GP, domains: Sequence[Domain], dtype: type = np.float64) -> None:
+        self.kernel = kernel = base.kernel
+        x, y = _padded([labelled(domain) for domain in domains])
+        count, size, outputs = y.shape
         prior = kernel(x, x) + kernel.noise**2 * np.eye(size)  # (E, S, S)
-        cross = kernel(x.reshape(experts * size, -1), shared.x)  # (E S, T)
+        cross = kernel(x.reshape(count * size, -1), base.x)  # (E S, B)
+        surprise = y - (cross @ base.alpha).reshape(y.shape)  # labels less Eq. 6
 
-        def given_target(factor: Floats, rows: Flags, live: Flags) -> tuple[Floats, Floats]:
-            """The live source rows' links (E, S, T) to target rows, and covariance given those."""
-            links = (cross[:, rows] @ factor.T).reshape(experts, size, -1) * live[..., None]
-            covariance = prior - links @ links.swapaxes(1, 2)
-            return links, np.where(live[:, :, None] & live[:, None], covariance, np.eye(size))
+        def given_base(rows: Flags, factor: Floats) -> tuple[Floats, Floats]:
+            """The whitened covariance with those base rows (E, S, B), and Eq. 7 plus noise."""
+            links = (cross[:, rows] @ factor.T).reshape(count, size, len(factor))
+            return links, prior - links @ links.swapaxes(1, 2)
 
-        source_alpha = np.zeros(y.shape)
-        target_alpha = np.zeros((experts, len(shared.x), outputs))
-        for known, columns in known_patterns(np.vstack([*y, shared.y])):
-            live, rows = known[: experts * size].reshape(experts, size), known[experts * size :]
-            factor = inverse_factor(shared.covariance[np.ix_(rows, rows)])
-            links, covariance = given_target(factor, rows, live)
-            white = factor @ shared.y[np.ix_(rows, columns)]
-            alpha = np.linalg.solve(covariance, np.nan_to_num(y[..., columns]) - links @ white)
-            source_alpha[..., columns] = alpha
-            target_alpha[np.ix_(range(experts), rows, columns)] = factor.T @ (
-                white - links.swapaxes(1, 2) @ alpha
-            )
+        whole = given_base(np.ones(len(base.x), bool), base.factor)
+        alpha, base_alpha = np.zeros(y.shape), np.tile(base.alpha, (count, 1, 1))
+        for rows, columns, factor in base.patterns:
+            links, covariance = whole if rows.all() else given_base(rows, factor)
+            for known, some in known_patterns(y[..., columns].reshape(count * size, -1)):
+                group = np.flatnonzero(columns)[some]
+                block = _only(covariance, known.reshape(count, size))
+                alpha[..., group] = np.linalg.solve(block, np.nan_to_num(surprise[..., group]))
+            pulled = np.tensordot(alpha[..., columns].swapaxes(1, 2) @ links, factor, 1)
+            base_alpha[np.ix_(range(count), rows, columns)] -= pulled.swapaxes(1, 2)
 
         live = ~np.isnan(y).all(axis=2)
-        links, covariance = given_target(shared.factor, np.ones(len(shared.x), bool), live)
-        factors = np.stack([inverse_factor(matrix) for matrix in covariance]) * live[..., None]
-        self._x = np.vstack([*x, shared.x]).astype(dtype)
+        factors = np.stack([inverse_factor(block) for block in _only(whole[1], live)])
+        self._x = np.vstack([*x, base.x]).astype(dtype)
         self._norms = _squares(self._x)
-        self._source_alpha = source_alpha.astype(dtype)
-        self._target_alpha = target_alpha.astype(dtype)
-        self._shared_factor = shared.factor.astype(dtype)
-        self._links = links.reshape(experts * size, -1).astype(dtype)
-        self._factors = factors.astype(dtype)
+        self._alpha, self._base_alpha = alpha.astype(dtype), base_alpha.astype(dtype)
+        self._base_factor = base.factor.astype(dtype, copy=False)
+        self._links = whole[0].reshape(count * size, len(base.x)).astype(dtype)
+        self._factors = (factors * live[..., None]).astype(dtype)
 
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
-        """Means (n, E, C) and variances (n, E) at x (n, features)."""
-        experts, size, _ = self._source_alpha.shape
-        x = x.astype(self._x.dtype)
+        """Eq. 8-9: means (n, E, C) and variances (n, E) at x (n, features)."""
+        count, size, _ = self._alpha.shape
+        x = x.astype(self._x.dtype, copy=False)
         k = self.kernel.at(self._norms[:, None] + _squares(x) - 2 * (self._x @ x.T))
-        source, target = k[: experts * size].reshape(experts, size, -1), k[experts * size :]
-        means = source.swapaxes(1, 2) @ self._source_alpha + target.T @ self._target_alpha
-        shared = self._shared_factor @ target
-        own = self._factors @ (source - (self._links @ shared).reshape(source.shape))
-        explained = _squares(shared.T) + _squares(own.swapaxes(1, 2))
+        own, base = k[: count * size].reshape(count, size, -1), k[count * size :]
+        means = own.swapaxes(1, 2) @ self._alpha + base.T @ self._base_alpha
+        by_base = self._base_factor @ base
+        by_own = self._factors @ (own - (self._links @ by_base).reshape(own.shape))
+        explained = _squares(by_base.T) + _squares(by_own.swapaxes(1, 2))
         return means.swapaxes(0, 1), _variance(self.kernel, explained.T)
 
 
+@dataclass(frozen=True, eq=False)
 class Experts:
     """The adapted sources and, last, the target's own expert if it has any rows."""
 
-    def __init__(self, sources: AdaptedSources, own: GP, own_beta: float | None = None) -> None:
-        """Without `own_beta`, all betas are equal, as in the paper."""
-        self.sources, self.own, self.own_beta = sources, own, own_beta
+    sources: Sequence[Adapted]
+    own: GP
+    own_beta: float | None = None  # None makes all betas equal, as in the paper
 
     @property
     def personal(self) -> bool:
@@ -121,11 +117,11 @@ class Experts:
 
     def predict(self, x: Floats, prior_mean: Floats | None = None) -> Fusion:
         """Fuse at x (n, features). Labels were given less the prior mean (n, outputs), if any."""
-        means, variances = self.sources.predict(x)
+        answers = [source.predict(x) for source in self.sources]
         if self.personal:
             mean, variance = self.own.predict(x)
-            means = np.concatenate([means, mean[:, None]], axis=1)
-            variances = np.concatenate([variances, variance[:, None]], axis=1)
+            answers.append((mean[:, None], variance[:, None]))
+        means, variances = (np.concatenate(part, axis=1) for part in zip(*answers, strict=True))
         count = variances.shape[1]
         betas = np.full(count, 1 / count)
         if self.personal and self.own_beta is not None:
@@ -141,13 +137,17 @@ def labelled(domain: Domain) -> Domain:
 
 def _padded(domains: Sequence[Domain]) -> tuple[Floats, Floats]:
     """One stack of equal size: the added rows have no known label."""
-    size = max(1, *(len(x) for x, _ in domains))
-    gaps = [((0, size - len(x)), (0, 0)) for x, _ in domains]
-    pairs = list(zip(domains, gaps, strict=True))
-    return (
-        np.stack([np.pad(domain.x, gap) for domain, gap in pairs]),
-        np.stack([np.pad(domain.y, gap, constant_values=np.nan) for domain, gap in pairs]),
-    )
+    shape = len(domains), max(1, *(len(x) for x, _ in domains))
+    xs = np.zeros((*shape, domains[0].x.shape[1]))
+    ys = np.full((*shape, domains[0].y.shape[1]), np.nan)
+    for index, (x, y) in enumerate(domains):
+        xs[index, : len(x)], ys[index, : len(y)] = x, y
+    return xs, ys
+
+
+def _only(covariances: Floats, live: Flags) -> Floats:
+    """Covariances (E, S, S) in which the rows that are not live (E, S) touch no other."""
+    return np.where(live[:, :, None] & live[:, None], covariances, np.eye(live.shape[1]))
 
 
 def _squares(rows: Floats) -> Floats:

@@ -83,7 +83,9 @@ def initial_kernel(x: Floats) -> Kernel:
     return Kernel(float(np.sqrt(2 * x.var(axis=0).sum())) or 1.0, 1.0, 0.3)
 
 
-def fit_kernel(domains: Sequence[Domain], start: Kernel, spread: float = np.inf) -> Kernel:
+def fit_kernel(
+    domains: Sequence[Domain], start: Kernel, spread: float = np.inf, min_noise: float = 0
+) -> Kernel:
     """Maximise Eq. 11 over hyper-parameters that the domains share.
 
     A finite `spread` puts a normal prior of that deviation on their logarithms, about `start`.
@@ -98,5 +100,16 @@ def fit_kernel(domains: Sequence[Domain], start: Kernel, spread: float = np.inf)
         return 0.5 * pull @ (logs - centre) - value, pull - gradient
 
     bounds = centre[:, None] + np.log([1 / _REACH, _REACH])
+    bounds[2, 0] = np.log(max(start.noise / _REACH, min_noise))
     best = minimize(loss, centre, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-7)
     return Kernel(*np.exp(best.x).tolist())
+
+
+def fit_target_kernel(target: Domain, source: Kernel) -> Kernel:
+    """The target's own hyper-parameters, held near the sources' while its rows are few.
+
+    Rows of a single class are best explained by a constant, and an expert fitted to them
+    would be sure of that class everywhere. Such a target keeps the sources' kernel.
+    """
+    mixed = ((target.y > 0).any(axis=0) & (target.y < 0).any(axis=0)).any()
+    return fit_kernel([target], source, spread=0.3) if mixed else source

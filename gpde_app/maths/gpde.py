@@ -1,22 +1,29 @@
 """Gaussian Process Domain Experts on any arrays, with scikit-learn's conventions."""
 
 import copy
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from scipy.stats import norm
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted
 from sklearn.utils.validation import validate_data
 
-from gpde_app.arrays import Floats
-from gpde_app.maths.experts import GP, AdaptedSources, Experts, labelled
+from gpde_app.arrays import Flags, Floats
+from gpde_app.maths.experts import GP, Adapted, Experts, labelled
 from gpde_app.maths.fusion import Fusion
-from gpde_app.maths.gp import Domain, Kernel, fit_kernel, initial_kernel, known_patterns
+from gpde_app.maths.gp import (
+    Domain,
+    Kernel,
+    fit_kernel,
+    fit_target_kernel,
+    initial_kernel,
+    known_patterns,
+)
 
 MAX_DOMAIN_ROWS = 10_000  # an exact GP takes memory in the square of its rows
 
@@ -47,7 +54,7 @@ class GPDE(ClassifierMixin, BaseEstimator):
         x = validate_data(self, X, dtype=float)
         if y is None:
             raise ValueError("GPDE requires y to be passed, but the target y is None.")
-        labels = np.asarray(y)
+        labels = _labels(y)
         self.multilabel_ = labels.ndim == 2
         if self.multilabel_:
             self.classes_ = np.arange(labels.shape[1])
@@ -61,19 +68,21 @@ class GPDE(ClassifierMixin, BaseEstimator):
         if np.isnan(signs).all():
             raise ValueError("No label in y is known: the source experts need some.")
         self.domains_ = np.unique(names)
-        self._sources = [_checked(x[names == name], signs[names == name]) for name in self.domains_]
-        self.kernel_ = (
-            Kernel(*self.kernel) if self.kernel else fit_kernel(self._sources, initial_kernel(x))
-        )
+        sources = [_checked(x[names == name], signs[names == name]) for name in self.domains_]
+        self.kernel_ = Kernel(*self.kernel or fit_kernel(sources, initial_kernel(x)))
+        self._sources = [
+            (outputs, [GP(self.kernel_, Domain(rows, y[:, outputs])) for rows, y in sources])
+            for _, outputs in known_patterns(signs)
+        ]
         return self._condition(Domain(x[:0], signs[:0]))
 
     def adapt(self, X: ArrayLike, y: ArrayLike) -> Self:
         """A copy adapted to these target rows, which replace any earlier ones."""
         check_is_fitted(self)
         if not np.size(X) and not np.size(y):
-            x, signs = self._sources[0]
-            return copy.copy(self)._condition(Domain(x[:0], signs[:0]))
-        x, signs = validate_data(self, X, dtype=float, reset=False), self._signs(np.asarray(y))
+            empty = Domain(np.empty((0, self.n_features_in_)), np.empty((0, len(self.classes_))))
+            return copy.copy(self)._condition(empty)
+        x, signs = validate_data(self, X, dtype=float, reset=False), self._signs(_labels(y))
         check_consistent_length(x, signs)
         return copy.copy(self)._condition(_checked(x, signs))
 
@@ -88,18 +97,18 @@ class GPDE(ClassifierMixin, BaseEstimator):
         count = len(self.domains_) + (self.target_kernel_ is not None)
         variance = np.empty((len(x), len(self.classes_)))
         weights, means = np.zeros((2, len(x), count, len(self.classes_)))
-        for outputs, experts in self._experts:
+        for outputs, some, experts in self._experts:
             part = experts.predict(x)
             present = part.weights.shape[1]  # the target has no expert for outputs it never labels
             variance[:, outputs] = part.variance[:, None]
             weights[:, :present, outputs] = part.weights[..., None]
-            means[:, :present, outputs] = part.expert_means
+            means[:, :present, outputs] = part.expert_means[..., some]
         return Fusion((weights * means).sum(axis=1), variance, weights, means)
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """The fused means (rows, outputs); for two classes, that of the second (rows,)."""
-        mean = self.fuse(X).mean
-        return mean[:, 1] if not self.multilabel_ and len(self.classes_) == 2 else mean
+        """Fused means in deviations (rows, outputs); of two classes, the second's (rows,)."""
+        scores = self._scores(X)
+        return scores[:, 1] if not self.multilabel_ and len(self.classes_) == 2 else scores
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         mean = self.fuse(X).mean
@@ -107,8 +116,7 @@ class GPDE(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The chance that each noisy output is positive; for classes, scaled to sum to 1."""
-        fusion = self.fuse(X)
-        logs = norm.logcdf(fusion.mean / np.sqrt(fusion.variance + self.kernel_.noise**2))
+        logs = norm.logcdf(self._scores(X))
         return np.exp(logs) if self.multilabel_ else softmax(logs, axis=1)
 
     def __sklearn_tags__(self) -> Tags:
@@ -116,22 +124,27 @@ class GPDE(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.multi_label = True
         return tags
 
+    def _scores(self, X: ArrayLike) -> Floats:
+        fusion = self.fuse(X)
+        return fusion.mean / np.sqrt(fusion.variance + self.kernel_.noise**2)
+
     def _condition(self, target: Domain) -> Self:
         if self.target_beta is not None and not 0 <= self.target_beta <= 1:
             raise ValueError(f"target_beta must be from 0 to 1, not {self.target_beta}.")
         self.target_kernel_: Kernel | None = None
         if len(target.x):
-            self.target_kernel_ = (
-                Kernel(*self.target_kernel)
-                if self.target_kernel
-                else fit_kernel([target], self.kernel_, spread=1.0)
+            self.target_kernel_ = Kernel(
+                *self.target_kernel or fit_target_kernel(target, self.kernel_)
             )
         self._experts = []
-        for _, outputs in known_patterns(np.vstack([y for _, y in (*self._sources, target)])):
-            *sources, own = (Domain(x, y[:, outputs]) for x, y in (*self._sources, target))
-            adapted = AdaptedSources(self.kernel_, sources, own)
-            expert = GP(self.target_kernel_ or self.kernel_, own)
-            self._experts.append((outputs, Experts(adapted, expert, self.target_beta)))
+        for outputs, sources in self._sources:
+            for _, some in known_patterns(target.y[:, outputs]):
+                own = Domain(target.x, target.y[:, outputs])
+                own = Domain(own.x, np.where(some, own.y, np.nan))  # a variance of their own
+                adapted = [Adapted(source, [own]) for source in sources]
+                expert = GP(self.target_kernel_ or self.kernel_, own)
+                experts = Experts(adapted, expert, self.target_beta)
+                self._experts.append((np.flatnonzero(outputs)[some], some, experts))
         return self
 
     def _signs(self, labels: np.ndarray) -> Floats:
@@ -152,7 +165,12 @@ class GPDE(ClassifierMixin, BaseEstimator):
         return np.where(known[:, None], 2.0 * matches - 1, np.nan)
 
 
-def _is_known(labels: np.ndarray) -> Any:
+def _labels(y: ArrayLike) -> np.ndarray:
+    labels = np.asarray(y)
+    return column_or_1d(labels, warn=True) if labels.shape[1:] == (1,) else labels
+
+
+def _is_known(labels: np.ndarray) -> Flags:
     return np.array([label is not None and label == label for label in labels], bool)
 
 

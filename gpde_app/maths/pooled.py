@@ -16,6 +16,7 @@ from gpde_app.maths.gp import inverse_factor, squared_distances
 # For features of unit total variance.
 _CONSTANT, _LINEAR, _RBF, _SQUARED_LENGTH = 3.0, 0.5, 1.4, 2.0
 _STEPS = 60
+_GAIN = 0.6  # the mean reaches 1 at a probability of 0.97
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +30,8 @@ class PooledGP:
         return _basis(x, squared) @ self.weights
 
     def mean(self, x: Floats) -> Floats:
-        """The expected label, from -1 to 1."""
-        return np.tanh(self.latent(x))
+        """On the labels' scale. Straight up to 1 and -1, so that a person's offset adds to it."""
+        return np.clip(_GAIN * self.latent(x), -1, 1)
 
     @cached_property
     def _norms(self) -> Floats:

@@ -30,6 +30,7 @@ class Bank:
     pooled: PooledGP
     focus: Floats  # (features, F): to the smaller space of the experts' kernel
     kernels: Sequence[Kernel]  # per head
+    slopes: Floats  # (heads, 2): of the probabilities, without and with a profile
     experts: tuple[str, ...]
     source_expert: Integers  # (N,): the expert that each source row belongs to
     source_features: Floats  # (N, features)
@@ -114,6 +115,7 @@ def load_bank(path: Path | str | None = None) -> Bank:
             ),
             numbers("focus", size, focus),
             kernels,
+            numbers("slopes", len(HEADS), 2),
             experts,
             source_expert,
             numbers("source_features", rows, size),
@@ -133,6 +135,7 @@ def _arrays(bank: Bank) -> dict[str, Floats]:
         "pooled_weights": bank.pooled.weights,
         "focus": bank.focus,
         "kernels": bank.kernels,
+        "slopes": bank.slopes,
         "source_expert": bank.source_expert,
         "source_features": bank.source_features,
         "source_labels": np.nan_to_num(bank.source_labels),  # 0 is unknown

@@ -5,22 +5,21 @@ import numpy as np
 from gpde_app.arrays import Flags, Floats
 from gpde_app.face.face import Face
 
-_SOFTNESS = 0.03  # how gently a probability levels off towards 0 and 1
 _SURE_FROM = 0.6  # the likeliest expression's probability
 _MAX_YAW, _MAX_PITCH = 50, 45  # degrees; the training faces turn no further
+_BAND = np.array([[0], [-1], [1]])
 
 
-def link(mean: Floats, deviation: float, learnt: Flags, exclusive: bool) -> Floats:
+def link(mean: Floats, deviation: float, slope: float, learnt: Flags, exclusive: bool) -> Floats:
     """Probabilities (3, outputs): at the mean, and a deviation below and above it.
 
-    The mean of a label that is 1 or -1 is 2p - 1, so this is a straight line with soft ends.
+    A logistic function for each AU, and a softmax over the expressions.
     """
-    line = (1 + mean + [[0], [-deviation], [deviation]]) / (2 * _SOFTNESS)
-    p = _SOFTNESS * (np.logaddexp(0, line) - np.logaddexp(0, line - 1 / _SOFTNESS))
-    p = np.where(learnt, p, np.nan)
-    if exclusive:
-        p /= p + (np.nansum(p[0]) - p[0])  # each moves alone, against the others' middle
-    return p
+    odds = np.exp(np.clip(slope * (mean + deviation * _BAND), -30, 30))
+    odds[:, ~learnt] = np.nan
+    if not exclusive:
+        return odds / (odds + 1)
+    return odds / (odds + (odds[0, learnt].sum() - odds[0]))  # each moves alone
 
 
 def is_unsure(expressions: Floats, face: Face) -> bool:

@@ -1,14 +1,17 @@
 """The bank's experts adapted to one user, beside the user's own."""
 
+import copy
+import math
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
 from gpde_app.arrays import Floats
 from gpde_app.face.face import Face
-from gpde_app.maths.experts import GP, AdaptedSources, Experts, labelled
-from gpde_app.maths.fusion import Fusion
-from gpde_app.maths.gp import Domain, Kernel, fit_kernel
+from gpde_app.maths.experts import GP, Adapted, Experts, labelled
+from gpde_app.maths.gp import Domain, Kernel, fit_target_kernel
 from gpde_app.model.bank import Bank
 from gpde_app.model.confidence import is_unsure, link
 from gpde_app.model.gestures import GestureModel
@@ -18,15 +21,12 @@ from gpde_app.result import Prediction, Reading
 
 OWN_EXPERT = "You"
 _KERNEL_ROWS = 80  # enough to settle three hyper-parameters, which cost the cube of this
-_KERNEL_SPREAD = 0.3  # a few frames move the user's hyper-parameters about this share at most
 
 
 class Model:
     """Fitted when made and then immutable, so any thread may use it."""
 
-    def __init__(
-        self, bank: Bank, profile: Profile | None = None, equal_betas: bool = False
-    ) -> None:
+    def __init__(self, bank: Bank, profile: Profile | None = None) -> None:
         self.bank, self.profile = bank, profile or Profile()
         samples = self.profile.samples
         x = np.array([bank.features(s.face) for s in samples], np.float32)
@@ -38,33 +38,31 @@ class Model:
             _adapt(kernel, bank.sources(head), Domain(x @ bank.focus, errors[:, head]), groups)
             for head, kernel in zip(HEADS, bank.kernels, strict=True)
         ]
-        if equal_betas:
-            self._heads = [Experts(head.sources, head.own) for head in self._heads]
         self._learnt = bank.learnt | ((y > 0).any(axis=0) & (y < 0).any(axis=0))
         self._gestures = GestureModel(bank, self.profile)
+
+    def with_equal_betas(self) -> Self:
+        """The same experts, fused as in the paper."""
+        twin = copy.copy(self)
+        twin._heads = [replace(experts, own_beta=None) for experts in self._heads]
+        return twin
 
     def predict(self, face: Face) -> Prediction:
         return self.predict_features(self.bank.features(face), face)
 
     def predict_features(self, features: Floats, face: Face) -> Prediction:
         """As `predict`, for features (size,) that the caller may have smoothed."""
-        aus, expressions = (
-            self._read(head, experts, fusion)
-            for head, experts, fusion in zip(HEADS, self._heads, self.fuse(features), strict=True)
-        )
+        x, prior = features[None] @ self.bank.focus, self.bank.pooled.mean(features[None])
+        aus, expressions = (self._read(index, x, prior) for index in range(len(HEADS)))
         unsure = is_unsure(expressions.probabilities, face)
         return Prediction(aus, expressions, unsure, self._gestures.predict(features))
 
-    def fuse(self, features: Floats) -> list[Fusion]:
-        """The fusion of the AUs and that of the expressions."""
-        x, prior = features[None] @ self.bank.focus, self.bank.pooled.mean(features[None])
-        return [
-            e.predict(x, prior[:, head]).row(0) for head, e in zip(HEADS, self._heads, strict=True)
-        ]
-
-    def _read(self, head: slice, experts: Experts, fusion: Fusion) -> Reading:
-        exclusive, deviation = head == EXPRESSION_COLUMNS, float(np.sqrt(fusion.variance))
-        middle, low, high = link(fusion.mean, deviation, self._learnt[head], exclusive)
+    def _read(self, index: int, x: Floats, prior: Floats) -> Reading:
+        head, experts = HEADS[index], self._heads[index]
+        fusion = experts.predict(x, prior[:, head]).row(0)
+        slope = self.bank.slopes[index, int(experts.personal)]
+        exclusive, deviation = head == EXPRESSION_COLUMNS, math.sqrt(fusion.variance)
+        middle, low, high = link(fusion.mean, deviation, slope, self._learnt[head], exclusive)
         names = self.bank.experts + (OWN_EXPERT,) * experts.personal
         return Reading(OUTPUTS[head], middle, low, high, fusion, names, experts.personal)
 
@@ -73,11 +71,11 @@ def _adapt(
     kernel: Kernel, sources: Sequence[Domain], target: Domain, groups: np.ndarray
 ) -> Experts:
     groups, target = groups[~np.isnan(target.y).all(axis=1)], labelled(target)
-    adapted = AdaptedSources(kernel, sources, target, np.float32)
+    adapted = [Adapted(GP(kernel, target), sources, np.float32)]
     if not len(groups):
         return Experts(adapted, GP(kernel, target))
     rows = np.unique(np.linspace(0, len(groups) - 1, _KERNEL_ROWS).astype(int))
-    own = GP(fit_kernel([Domain(target.x[rows], target.y[rows])], kernel, _KERNEL_SPREAD), target)
+    own = GP(fit_target_kernel(Domain(target.x[rows], target.y[rows]), kernel), target)
     return Experts(adapted, own, _earned_beta(own, groups, even=1 / (len(sources) + 1)))
 
 

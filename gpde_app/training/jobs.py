@@ -11,7 +11,7 @@ from rich.progress import Progress, track
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
-_WORTH_PROCESSES = 40  # jobs; starting the processes takes about a second
+_WORTH_PROCESSES = 30  # jobs; starting the processes takes about a second
 
 
 def with_progress(jobs: Sequence[Job], title: str) -> Iterator[Job]:

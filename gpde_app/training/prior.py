@@ -11,10 +11,10 @@ from gpde_app.model.labels import NEUTRAL
 from gpde_app.training import variants
 from gpde_app.training.space import group_means
 
-INDUCING = 600
-RIDGE = 0.1
-TRANSFER_WEIGHT = 0.3
-BALANCE = 0.15
+_INDUCING = 600
+_RIDGE = 0.1
+_TRANSFER_WEIGHT = 0.3  # of a transferred movement, against a filmed one
+_BALANCE = 0.15  # a present label counts as its rarity to this power
 _INNER_FOLDS = 3
 
 
@@ -36,10 +36,10 @@ def learn_prior(rows: Rows) -> PooledGP:
     random = np.random.default_rng(0)
     moved_x, moved_y = _transfer_movements(rows, random)
     x, y = np.vstack([rows.x, moved_x]), np.vstack([rows.y, moved_y])
-    shares = np.r_[np.ones(len(rows.x)), np.full(len(moved_x), TRANSFER_WEIGHT)]
-    inducing = random.choice(len(x), min(INDUCING, len(x)), False, shares / shares.sum())
+    shares = np.r_[np.ones(len(rows.x)), np.full(len(moved_x), _TRANSFER_WEIGHT)]
+    inducing = random.choice(len(x), min(_INDUCING, len(x)), False, shares / shares.sum())
     rarity = np.maximum((y < 0).sum(axis=0) / np.maximum((y > 0).sum(axis=0), 1), 1)
-    return fit_pooled(x, y, shares / variants.COUNT, rarity**BALANCE, x[inducing], RIDGE)
+    return fit_pooled(x, y, shares / variants.COUNT, rarity**_BALANCE, x[inducing], _RIDGE)
 
 
 def left_out_priors(rows: Rows) -> Floats:

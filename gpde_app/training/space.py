@@ -52,13 +52,10 @@ def learn_focus(x: Floats, frames: Integers, people: Integers) -> Floats:
     per_frame = group_means(x, frames)
     nuisance = np.cov((x - per_frame).T)
     change = np.cov((per_frame - group_means(x, people)).T)
-    nuisance += (FLOOR * np.trace(nuisance) + 1e-6) / len(nuisance) * np.eye(len(nuisance))
+    nuisance += (0.5 * np.trace(nuisance) + 1e-6) / len(nuisance) * np.eye(len(nuisance))
     ratios, axes = eigh(change, nuisance)
-    focus = (axes * np.maximum(ratios, 1e-6) ** -WHITEN)[:, ::-1][:, :_FOCUS]
+    focus = (axes * np.maximum(ratios, 1e-6) ** -0.25)[:, ::-1][:, :_FOCUS]
     return (focus / np.sqrt((x @ focus).var(axis=0).sum())).astype(np.float32)
-
-
-FLOOR, WHITEN = 1.0, 0.0
 
 
 def group_means(values: Floats, groups: Integers, among: Flags | None = None) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gpde_app.arrays import Floats, Integers
 from gpde_app.errors import GpdeError
-from gpde_app.maths.gp import fit_kernel, initial_kernel
+from gpde_app.maths.gp import Domain, Kernel, fit_kernel
 from gpde_app.model.bank import MAX_EXPERTS, Bank
 from gpde_app.model.features import Recipe
 from gpde_app.model.labels import EXPRESSION_COLUMNS, HEADS, NEUTRAL, signs
@@ -16,6 +16,7 @@ from gpde_app.training.corpus import Example
 from gpde_app.training.jobs import stages
 from gpde_app.training.movements import learn_displacements
 from gpde_app.training.prior import Rows, learn_prior, left_out_priors
+from gpde_app.training.slopes import learn_slopes
 from gpde_app.training.space import learn_features, learn_focus, reference_face
 from gpde_app.training.variants import Variants, load_variants
 
@@ -59,6 +60,7 @@ def train_bank(examples: Sequence[Example], recipe: Recipe = Recipe.DEFAULT) -> 
             pooled=pooled,
             focus=learn_focus(x, 2 * of + mirrored, 2 * rows.person + mirrored),
             kernels=(),
+            slopes=np.ones((len(HEADS), 2)),
             experts=experts,
             source_expert=expert_of[kept],
             source_features=x[row_of[kept]],
@@ -69,10 +71,17 @@ def train_bank(examples: Sequence[Example], recipe: Recipe = Recipe.DEFAULT) -> 
             ),
             learnt=(y > 0).any(axis=0) & (y < 0).any(axis=0),
         )
-        start = initial_kernel(bank.source_features @ bank.focus)
-        bank = replace(bank, kernels=[fit_kernel(bank.sources(head), start) for head in HEADS])
+        bank = replace(bank, kernels=[_source_kernel(bank.sources(head)) for head in HEADS])
+        clips = np.unique([str(example.row.file) for example in examples], return_inverse=True)[1]
+        slopes = learn_slopes(bank, Domain(x[row_of], y), priors[row_of], people, clips)
+        bank = replace(bank, slopes=slopes)
         advance()
     return bank
+
+
+def _source_kernel(sources: Sequence[Domain]) -> Kernel:
+    """By Eq. 11, but with noise enough for a user's wrong labels and another day's light."""
+    return fit_kernel(sources, Kernel(length=1, signal=0.5, noise=0.3), min_noise=0.2)
 
 
 def _usable(examples: Sequence[Example]) -> list[Example]:

@@ -1,0 +1,51 @@
+"""`gpde evaluate subjects`, `views`, `webcams` and `clips`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Out = Annotated[Path, typer.Option(help="The folder for the tables and plots.")]
+Table = Annotated[
+    Path | None, typer.Option(help="A labels table with folds. Default: those in GPDE_DATA.")
+]
+Frames = Annotated[
+    list[int] | None, typer.Option(min=1, max=2000, help="A number of target frames; repeatable.")
+]
+
+
+def subjects(
+    table: Table = None,
+    frames: Frames = None,
+    baselines: Annotated[bool, typer.Option(help="Also run the paper's methods.")] = True,
+    out: Out = Path("results"),
+) -> None:
+    """Adaptation to a person: the paper's Tables 2 and 3, and Figs. 4 and 5."""
+    from gpde_app.evaluation.report import Report
+    from gpde_app.evaluation.subjects import evaluate_subjects
+
+    evaluate_subjects(Report(out), table, sorted(set(frames or (10, 30, 50))), baselines)
+
+
+def views(table: Table = None, frames: Frames = None, out: Out = Path("results")) -> None:
+    """Adaptation to a head angle: the paper's Table 1 and Fig. 3."""
+    from gpde_app.evaluation.angles import evaluate_views
+    from gpde_app.evaluation.report import Report
+
+    evaluate_views(Report(out), table, sorted(set(frames or (10, 30, 50, 100))))
+
+
+def webcams(out: Out = Path("results")) -> None:
+    """Worse pictures, whole heads, turned faces and a talking actor."""
+    from gpde_app.evaluation.report import Report
+    from gpde_app.evaluation.webcams import evaluate_webcams
+
+    evaluate_webcams(Report(out))
+
+
+def clips(out: Out = Path("results")) -> None:
+    """The live pipeline on every frame of the test clips."""
+    from gpde_app.evaluation.clips import evaluate_clips
+    from gpde_app.evaluation.report import Report
+
+    evaluate_clips(Report(out))

@@ -1,0 +1,208 @@
+"""Subject adaptation: the paper's Tables 2 and 3, and Figs. 4 and 5."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import roc_curve
+
+from gpde_app.errors import GpdeError
+from gpde_app.evaluation.methods import BASELINES, DEFAULT, Baselines, paper_features, predict
+from gpde_app.evaluation.protocol import Target, examples_of, fold_bank, folds, targets
+from gpde_app.evaluation.report import Report
+from gpde_app.evaluation.scores import PAPER_AUS, Outcomes, percent
+from gpde_app.model.model import Model
+from gpde_app.outputs import AUS, EXPRESSIONS
+from gpde_app.profile import Profile
+from gpde_app.training.corpus import Example
+from gpde_app.training.jobs import with_progress
+
+MEASURES = {
+    "F1, six AUs": lambda outcomes: outcomes.f1(PAPER_AUS),
+    "F1, all AUs": Outcomes.f1,
+    "Expression": Outcomes.accuracy,
+    "Balanced": Outcomes.balanced_accuracy,
+    "Clip": Outcomes.clip_accuracy,
+}
+EQUAL_BETAS, WRONG_LABELS = "Default, equal betas", "Default, a tenth of the frames mislabelled"
+_USUAL = 30  # frames
+
+Runs = dict[tuple[str, int], Outcomes]  # by method and number of calibration frames
+
+
+def evaluate_subjects(
+    report: Report, table: Path | None, sizes: Sequence[int], baselines: bool = True
+) -> None:
+    people = [(fold, target) for fold in folds(table) for target in targets(fold, table)]
+    if not people:
+        raise GpdeError("No row has the split 'test'. Add the columns split and order.")
+    runs, weights = _run_default(people, table, sizes)
+    if baselines:
+        runs |= _run_baselines(people, table, sizes)
+    size = min(sizes, key=lambda size: abs(size - _USUAL))
+    scored = runs[DEFAULT, 0]
+    report.note(f"{len(people)} people, {len(scored):,} test frames. Brackets: 95% over people.")
+    report.table("subjects", "Methods by calibration frames", _summary(runs))
+    report.table("subjects-outputs", f"Per output, {size} frames", _per_output(runs, size))
+    report.table("subjects-folds", "The default by fold", _per_fold(runs, size))
+    report.table("subjects-confidence", "The default's confidence", _confidence(runs, size))
+    report.table("subjects-weights", "The user's expert's mean weight", _own_weights(weights))
+    _plot_curves(report, runs, size)
+    _plot_weights(report, weights, sizes)
+
+
+def _run_default(
+    people: Sequence[tuple[int, Target]], table: Path | None, sizes: Sequence[int]
+) -> tuple[Runs, dict[tuple[str, int], list[np.ndarray]]]:
+    """The outcomes, and per person the experts' mean weights."""
+    parts, weights = defaultdict(list), defaultdict(list)
+    for fold in sorted({fold for fold, _ in people}):
+        fold_bank(fold, table)  # each has a progress bar of its own
+    for fold, target in with_progress(people, "The default model"):
+        bank, faces = fold_bank(fold, table), [e.sample.face for e in target.test if e.sample]
+        parts[DEFAULT, 0].append(predict(Model(bank), target.test))
+        for size in sizes:
+            profile = target.profile(size)
+            model = Model(bank, profile)
+            for name, variant in ((DEFAULT, model), (EQUAL_BETAS, model.with_equal_betas())):
+                parts[name, size].append(predict(variant, target.test))
+                readings = [variant.predict(face).aus for face in faces[:: len(faces) // 20 + 1]]
+                if readings and readings[0].personal:
+                    weights[name, size].append(np.mean([r.fusion.weights for r in readings], 0))
+            if size == _USUAL:
+                parts[WRONG_LABELS, size].append(
+                    predict(Model(bank, _mislabel(profile)), target.test)
+                )
+    return {key: Outcomes.joined(part) for key, part in parts.items()}, weights
+
+
+def _mislabel(profile: Profile) -> Profile:
+    """A tenth of the frames get the labels of a frame that shows something else."""
+    samples, random = list(profile.samples), np.random.default_rng(len(profile.samples))
+    for index in random.permutation(len(samples))[: round(len(samples) / 10)]:
+        right = samples[index]
+        others = [s for s in profile.samples if s.labels != right.labels] or [right]
+        wrong = others[random.integers(len(others))]
+        samples[index] = replace(right, expression=wrong.expression, labels=wrong.labels)
+    return Profile(tuple(samples))
+
+
+def _run_baselines(
+    people: Sequence[tuple[int, Target]], table: Path | None, sizes: Sequence[int]
+) -> Runs:
+    @cache
+    def sources(fold: int) -> list[Example]:
+        return [e for e in examples_of(table) if e.fold != fold and e.row.extra.get("split")]
+
+    parts = defaultdict(list)
+    for fold in with_progress(sorted({fold for fold, _ in people}), "The paper's methods"):
+        choices = {"paper's": paper_features(sources(fold)), "our": fold_bank(fold, table).features}
+        for whose, features in choices.items():
+            methods = Baselines(sources(fold), cache(features.__call__))
+            for target in (target for own, target in people if own == fold):
+                for size in sizes:
+                    for name, outcomes in methods.predict(target.first(size), target.test).items():
+                        if name != BASELINES[0] or size == sizes[0]:
+                            frames = 0 if name == BASELINES[0] else size
+                            parts[f"{name}, {whose} features", frames].append(outcomes)
+    return {key: Outcomes.joined(part) for key, part in parts.items()}
+
+
+def _summary(runs: Runs) -> list[dict[str, object]]:
+    return [
+        {
+            "Method": method,
+            "Frames": size,
+            **{name: outcomes.with_interval(measure) for name, measure in MEASURES.items()},
+            "AUC, six AUs": outcomes.auc(PAPER_AUS),
+        }
+        for (method, size), outcomes in sorted(runs.items(), key=lambda run: run[0][1])
+    ]
+
+
+def _compared(runs: Runs, size: int) -> dict[str, Outcomes]:
+    """The default and the methods as the paper has them."""
+    return {
+        method.removesuffix(", paper's features") + ("" if frames else ", no profile"): outcomes
+        for (method, frames), outcomes in runs.items()
+        if frames in (0, size) and (method == DEFAULT or "paper's" in method)
+    }
+
+
+def _per_output(runs: Runs, size: int) -> list[dict[str, object]]:
+    methods, default = _compared(runs, size), runs[DEFAULT, size]
+    return [
+        {
+            "Output": f"{name} ({'F1' if name in AUS else 'recall'})",
+            "Positives": default.positives(name),
+            **{m: o.f1([name]) if name in AUS else o.recall(name) for m, o in methods.items()},
+        }
+        for name in AUS + EXPRESSIONS
+        if default.positives(name)
+    ]
+
+
+def _per_fold(runs: Runs, size: int) -> list[dict[str, object]]:
+    fold_of = np.array([example.fold for example in runs[DEFAULT, 0].examples])
+    return [
+        {"Fold": fold, "Frames": frames}
+        | {
+            name: measure(runs[DEFAULT, frames][fold_of == fold])
+            for name, measure in MEASURES.items()
+        }
+        for frames in (0, size)
+        for fold in np.unique(fold_of)
+    ]
+
+
+def _confidence(runs: Runs, size: int) -> list[dict[str, object]]:
+    return [
+        {
+            "Frames": frames,
+            "ECE, AUs": outcomes.au_calibration_error(),
+            "ECE, expressions": outcomes.expression_calibration_error(),
+            "Unsure": percent(outcomes.unsure),
+            "Wrong when unsure": 100 - outcomes[outcomes.unsure].accuracy(),
+            "Wrong when sure": 100 - outcomes[~outcomes.unsure].accuracy(),
+        }
+        for frames, outcomes in ((frames, runs[DEFAULT, frames]) for frames in (0, size))
+    ]
+
+
+def _own_weights(weights: dict[tuple[str, int], list[np.ndarray]]) -> list[dict[str, object]]:
+    return [
+        {
+            "Method": method,
+            "Frames": size,
+            "Weight": percent([bars[-1] for bars in people]),
+            "In even shares": f"{np.mean([bars[-1] * len(bars) for bars in people]):.2f}",
+        }
+        for (method, size), people in sorted(weights.items())
+    ]
+
+
+def _plot_curves(report: Report, runs: Runs, size: int) -> None:
+    with report.figure("subjects-roc") as figure:
+        for axes, au in zip(figure.subplots(1, 2), ("AU06", "AU12"), strict=True):
+            for method, outcomes in _compared(runs, size).items():
+                if outcomes.positives(au):
+                    axes.plot(*roc_curve(*outcomes.binary(au))[:2], label=method)
+                    axes.legend()
+            axes.set(
+                title=f"{au}, {size} frames", xlabel="False positives", ylabel="True positives"
+            )
+
+
+def _plot_weights(
+    report: Report, weights: dict[tuple[str, int], list[np.ndarray]], sizes: Sequence[int]
+) -> None:
+    with report.figure("subjects-weights", (4 * len(sizes), 6)) as figure:
+        grid = figure.subplots(2, len(sizes), sharey="row", squeeze=False)
+        for row, method in zip(grid, (DEFAULT, EQUAL_BETAS), strict=True):
+            for axes, size in zip(row, sizes, strict=True):
+                for bars in weights[method, size][:1]:
+                    axes.bar(range(len(bars)), bars, color=["C0"] * (len(bars) - 1) + ["red"])
+                axes.set(title=f"{method}, {size} frames", xlabel="Expert", ylabel="Weight")

@@ -1,0 +1,172 @@
+"""Whether what was learnt on cut-out studio faces holds at a webcam."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from gpde_app import locations
+from gpde_app.arrays import Pixels
+from gpde_app.evaluation.methods import predict
+from gpde_app.evaluation.protocol import Target, examples_of, fold_bank, folds, targets
+from gpde_app.evaluation.report import Report
+from gpde_app.evaluation.scores import PAPER_AUS, Outcomes, percent
+from gpde_app.face.face import CHIN, NOSE_BASE, Face
+from gpde_app.face.tracker import square_of
+from gpde_app.frame import Frame
+from gpde_app.model.bank import Bank, load_bank
+from gpde_app.model.labels import AU_COLUMNS
+from gpde_app.model.model import Model
+from gpde_app.outputs import EXPRESSIONS
+from gpde_app.pipeline import Pipeline
+from gpde_app.result import Prediction
+from gpde_app.sources.files import open_file
+from gpde_app.training import conditions
+from gpde_app.training.corpus import Example, public_tables
+from gpde_app.training.jobs import in_parallel
+from gpde_app.training.variants import hosts_among
+
+CLEAN, IN_HEAD, COVERED = "Clean", "In a whole head and scene", "Mouth covered"
+_RUN_UP = 4  # frames up to a scored one, so that tracking and smoothing are under way
+
+Change = Callable[[Pixels], Pixels]
+Said = dict[tuple[str, bool], list[Prediction | None]]  # by condition and use of the profile
+
+
+def evaluate_webcams(report: Report) -> None:
+    _report_conditions(report)
+    _report_photos(report)
+    _report_talking(report)
+
+
+def _report_conditions(report: Report) -> None:
+    jobs = []
+    for fold in folds():
+        hosts = hosts_among([example for example in examples_of() if example.fold == fold])
+        jobs += [(fold_bank(fold), target, hosts) for target in targets(fold)]
+    said: Said = defaultdict(list)
+    for part in in_parallel(_run_target, jobs, "Changed clips"):
+        for key, predictions in part.items():
+            said[key] += predictions
+    test = [example for _, target, _ in jobs for example in _tracked(target)]
+    runs = {key: Outcomes.predicted(test, predictions) for key, predictions in said.items()}
+    personal = {name: outcomes for (name, profiled), outcomes in runs.items() if profiled}
+    rows = [
+        {
+            "Test clips": name,
+            "F1, six AUs": outcomes.f1(PAPER_AUS),
+            "F1, 15 AUs": outcomes.f1(),
+            "Loss": personal[CLEAN].f1() - outcomes.f1(),
+            "Expression": outcomes.accuracy(),
+            "Unsure or no face": percent(outcomes.unsure),
+        }
+        for name, outcomes in personal.items()
+    ]
+    report.table("webcams-conditions", "With a profile of 30 clean frames", rows)
+    rows = [
+        {"Test clips": name, **{shown: runs[name, False].recall(shown) for shown in EXPRESSIONS}}
+        for name in (CLEAN, IN_HEAD)
+    ]
+    report.table("webcams-heads", "Recall with no profile", rows)
+
+
+def _tracked(target: Target) -> list[Example]:
+    return [example for example in target.test if example.sample]
+
+
+def _run_target(job: tuple[Bank, Target, Sequence[Face]]) -> Said:
+    bank, target, hosts = job
+    models = {False: Model(bank), True: Model(bank, target.profile(30))}
+    random, said = np.random.default_rng(0), defaultdict(list)
+    for example in _tracked(target):
+        frames, face = _run_up(example)
+        host = hosts[random.integers(len(hosts))]
+        for name, change in _changes(face, host, frames[0].pixels.shape, random).items():
+            changed = [replace(frame, pixels=change(frame.pixels)) for frame in frames]
+            for profiled in (True, False) if name in (CLEAN, IN_HEAD) else (True,):
+                results = list(map(Pipeline(models[profiled]).process, changed))
+                said[name, profiled].append(results[-1].prediction)
+    return said
+
+
+def _run_up(example: Example) -> tuple[list[Frame], Face]:
+    """The frames that end at the example's, cut to twice its face's square, and that face."""
+    assert example.sample
+    square = square_of(example.sample.face)
+    left, top = (max(0, int(centre - square.side)) for centre in (square.x, square.y))
+    window = np.s_[top : int(square.y + square.side), left : int(square.x + square.side)]
+    with open_file(example.row.file) as source:
+        first = max(1, example.row.frame - _RUN_UP + 1)
+        source.seek(first)
+        frames = [source.read() for _ in range(first, example.row.frame + 1)]
+    face = example.sample.face
+    moved = replace(face, to_frame=face.to_frame - [[0, 0, left], [0, 0, top]])
+    return [replace(f, pixels=f.pixels[window].copy()) for f in frames if f], moved
+
+
+def _changes(
+    face: Face, host: Face, shape: tuple[int, ...], random: np.random.Generator
+) -> dict[str, Change]:
+    scene = conditions.clutter(shape, random)
+    return {
+        CLEAN: lambda pixels: pixels,
+        "Darker (40%)": lambda pixels: conditions.darken(pixels, 0.4),
+        "Noisier (deviation 5)": lambda pixels: conditions.add_noise(pixels, 5, random),
+        "Recompressed (JPEG 40)": lambda pixels: conditions.recompress(pixels, 40),
+        "Smaller (60%)": lambda pixels: conditions.shrink(pixels, 0.6),
+        "Tilted by 20 degrees": lambda pixels: conditions.tilt(pixels, 20),
+        "On a busy background": lambda pixels: conditions.set_on(pixels, face.mesh, scene),
+        IN_HEAD: lambda pixels: conditions.set_in_head(pixels, face.mesh, host, scene),
+        COVERED: lambda pixels: cover_mouth(pixels, face),
+    }
+
+
+def cover_mouth(pixels: Pixels, face: Face) -> Pixels:
+    """With an oval in the colour of the nose, as a hand would be."""
+    nose, chin = face.mesh[[NOSE_BASE, CHIN]]
+    x, y = np.clip(face.mesh[6].astype(int), 0, np.subtract(pixels.shape[1::-1], 1))
+    oval = (nose + chin) / 2, (0.7 * face.height, 0.42 * face.height), 0
+    return cv2.ellipse(pixels.copy(), oval, pixels[y, x].tolist(), cv2.FILLED)  # type: ignore[call-overload]
+
+
+def _report_photos(report: Report) -> None:
+    table = public_tables()[1]
+    photos = Outcomes.joined(
+        predict(Model(fold_bank(fold)), [e for e in examples_of(table) if e.fold == fold])
+        for fold in folds(table)
+    )
+    views, rows = np.array([example.row.extra["view"] for example in photos.examples]), []
+    for view in np.unique(views):
+        seen = photos[views == view]
+        at_rest = seen[seen.shown == EXPRESSIONS.index("neutral")]
+        rows.append({
+            "View": view,
+            "Neutral photos": len(at_rest),
+            "read as neutral": seen.recall("neutral"),
+            "with any AU on": percent((at_rest.p[:, AU_COLUMNS] >= 0.5).any(axis=1)),
+            "Clear smiles": seen.positives("happiness"),
+            "read as happiness": seen.recall("happiness"),
+            "Unsure": percent(seen.unsure),
+        })  # fmt: skip
+    report.table("webcams-london", "London, unseen people, no profile", rows)
+    model = Model(load_bank())
+    side_on = [_read(model, str(photo))[0] for photo in table.parent.glob("*_profile/*.jpg")]
+    doubted = sum(prediction is None or prediction.unsure for prediction in side_on)
+    report.note(f"Side-on photos that give no face or are unsure: {doubted} of {len(side_on)}.")
+
+
+def _report_talking(report: Report) -> None:
+    model, rows = Model(load_bank()), []
+    for clip in sorted((locations.data() / "crema-d").glob("*.flv")):
+        said = Counter(
+            prediction.expression for prediction in _read(model, str(clip)) if prediction
+        )
+        rows.append({"Clip": clip.stem} | {e: 100 * said[e] / said.total() for e in EXPRESSIONS})
+    report.table("webcams-talking", "CREMA-D, shipped bank, no profile: share of frames", rows)
+
+
+def _read(model: Model, path: str) -> list[Prediction | None]:
+    with open_file(path) as source:
+        return [result.prediction for result in map(Pipeline(model).process, source)]

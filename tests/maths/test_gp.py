@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
+
+from gpde_app.maths.experts import GP, Adapted
+from gpde_app.maths.gp import Domain, Kernel, fit_kernel, log_marginal_likelihood
+from gpde_app.maths.pooled import fit_pooled
+
+KERNEL = Kernel(length=1.3, signal=0.8, noise=0.25)
+seeds = pytest.mark.parametrize("seed", range(5))
+
+
+def domain(random, rows, unknown=0.0):
+    x = random.normal(size=(rows, 3))
+    y = np.sign(np.sin(x @ np.arange(-4, 8).reshape(3, 4) / 4))
+    return Domain(x, np.where(random.random(y.shape) < unknown, np.nan, y))
+
+
+def reference(x, y):
+    kernel = ConstantKernel(KERNEL.signal**2) * RBF(KERNEL.length)
+    return GaussianProcessRegressor(kernel, alpha=KERNEL.noise**2, optimizer=None).fit(x, y)
+
+
+def assert_is_gp(mean, variance, x, y, at):
+    for output, labels in enumerate(y.T):
+        known = ~np.isnan(labels)
+        expected = reference(x[known], labels[known]).predict(at)
+        np.testing.assert_allclose(mean[:, output], expected, atol=1e-9)
+    used = ~np.isnan(y).all(axis=1)
+    deviation = reference(x[used], np.zeros(used.sum())).predict(at, return_std=True)[1]
+    np.testing.assert_allclose(variance, deviation**2, atol=1e-9)
+
+
+@seeds
+@pytest.mark.parametrize("unknown", [0, 0.4])
+def test_an_expert_is_scikit_learns_gp_on_its_known_labels(seed, unknown):
+    random = np.random.default_rng(seed)
+    rows, at = domain(random, 25, unknown), random.normal(size=(6, 3))
+    assert_is_gp(*GP(KERNEL, rows).predict(at), *rows, at)
+
+
+@seeds
+@pytest.mark.parametrize("target_rows", [0, 1, 12])
+@pytest.mark.parametrize("target_first", [False, True])
+def test_an_adapted_expert_is_the_gp_on_source_and_target_rows(seed, target_rows, target_first):
+    random = np.random.default_rng(seed)
+    sources = [domain(random, rows, 0.3) for rows in (9, 20, 14)]
+    target, at = domain(random, target_rows, 0.5), random.normal(size=(6, 3))
+    for index, source in enumerate(sources):
+        if target_first:
+            means, variances = Adapted(GP(KERNEL, target), sources).predict(at)
+        else:
+            (means, variances), index = Adapted(GP(KERNEL, source), [target]).predict(at), 0
+        both = map(np.vstack, zip(source, target, strict=True))
+        assert_is_gp(means[:, index], variances[:, index], *both, at)
+
+
+@seeds
+def test_the_likelihood_is_the_sum_of_scikit_learns(seed):
+    random = np.random.default_rng(seed)
+    domains = [domain(random, rows, 0.2) for rows in (10, 17)]
+    expected = sum(
+        reference(x[labels == labels], labels[labels == labels]).log_marginal_likelihood()
+        for x, y in domains
+        for labels in y.T
+    )
+    assert log_marginal_likelihood(KERNEL, domains)[0] == pytest.approx(expected)
+
+
+@seeds
+def test_the_gradient_matches_finite_differences(seed):
+    random = np.random.default_rng(seed)
+    domains, logs = [domain(random, rows, 0.2) for rows in (10, 17)], random.normal(0, 0.5, 3)
+
+    def likelihood(logs):
+        return log_marginal_likelihood(Kernel(*np.exp(logs)), domains)
+
+    numeric = approx_fprime(logs, lambda logs: likelihood(logs)[0])
+    np.testing.assert_allclose(likelihood(logs)[1], numeric, rtol=1e-4, atol=1e-4)
+
+
+def test_the_fitted_kernel_is_scikit_learns_optimum():
+    x, y = domain(np.random.default_rng(0), 80)
+    best = GaussianProcessRegressor(ConstantKernel() * RBF() + WhiteKernel(0.1)).fit(x, y)
+    signal, length, noise = np.exp(best.kernel_.theta)
+    fitted = fit_kernel([Domain(x, y)], Kernel(1, 1, 0.3))
+    np.testing.assert_allclose(fitted, [length, signal**0.5, noise**0.5], rtol=0.01)
+
+
+@seeds
+def test_left_out_errors_are_those_of_refitting(seed):
+    x, y = domain(np.random.default_rng(seed), 18)
+    y[::4, 1] = np.nan
+    groups = [np.arange(18) // 3 == group for group in range(6)]
+    errors = GP(KERNEL, Domain(x, y)).left_out_errors(groups)
+    for group in groups:
+        refitted = GP(KERNEL, Domain(x[~group], y[~group])).predict(x[group])[0]
+        np.testing.assert_allclose(errors[group], y[group] - refitted, atol=1e-9)
+
+
+def test_the_pooled_gp_recovers_known_probabilities_despite_unknown_labels():
+    random = np.random.default_rng(0)
+    x = random.normal(0, 0.7, (4000, 2))
+    true = np.tanh(np.c_[x[:, 0] * x[:, 1], x[:, 0] - 1])
+    y = np.where(random.uniform(-1, 1, true.shape) < true, 1.0, -1.0)
+    y[random.random(y.shape) < 0.5] = np.nan
+    pooled = fit_pooled(x, y, np.ones(len(x)), np.ones(2), x[:40], ridge=0.1)
+    assert np.abs(np.tanh(pooled.latent(x)) - true).mean() < 0.07
