@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QImage
+from scipy.special import expit, softmax
 
 from gpde_app.face.tracker import Tracker
-from gpde_app.model.confidence import link
 from gpde_app.model.model import Model
 from gpde_app.outputs import AUS, EXPRESSIONS
 from gpde_app.pipeline import Pipeline
@@ -38,7 +38,7 @@ def test_drawn_weights_times_expert_means_give_the_drawn_output(launch, calibrat
 
     reading, weights = live.weights.reading, live.weights.drawn_weights
     mean = weights @ reading.fusion.expert_means
-    expected = link(mean, 0.0, np.ones(len(mean), bool), exclusive=bool(group))[0]
+    expected = (expit, softmax)[group](shipped_bank().slopes[group, 1] * mean)
 
     assert len(weights) == len(shipped_bank().experts) + 1
     assert weights.sum() == pytest.approx(1)

@@ -44,7 +44,7 @@ class Report(QTreeWidget):
                 f"{_MARKS[grade]} {grade}",
                 f"{record.hits} of {record.positives}",
                 f"{record.false_alarms} of {record.negatives}",
-                record.advice.removeprefix("Add: "),
+                record.prompts[0].text.partition(":")[0] if record.prompts else record.advice,
             ]
             item = QTreeWidgetItem(self, cells)
             for index in range(len(cells)):
