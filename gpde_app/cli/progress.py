@@ -15,7 +15,7 @@ def progress_bar(title: str) -> Iterator[Callable[[float, float], object]]:
     from rich.console import Console
     from rich.progress import Progress
 
-    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     with Progress(console=console, transient=True, refresh_per_second=4) as bar:
         task = bar.add_task(title, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
