@@ -30,14 +30,15 @@ class Pipeline:
         model, face = self.model, self._tracker.track(frame.pixels)
         prediction = None
         if face:
-            prediction = model.predict_features(self._smooth(model.bank, face, frame), face)
+            features, oddness = model.bank.features.describe(face)
+            features = self._smooth(features, model.bank, face, frame)
+            prediction = model.predict_described(face, features, oddness)
         gestures = prediction.gestures if prediction else None
         events = self._events.update(model.profile.gestures, gestures, frame.timestamp)
         return Result(frame, face, prediction, events)
 
-    def _smooth(self, bank: Bank, face: Face, frame: Frame) -> Floats:
+    def _smooth(self, features: Floats, bank: Bank, face: Face, frame: Frame) -> Floats:
         # Smoothing the features, not the outputs, leaves the output the true fusion of its experts.
-        features = bank.features(face)
         if self._last:
             last_bank, track, timestamp, before = self._last
             if last_bank is bank and track == face.track and timestamp < frame.timestamp:

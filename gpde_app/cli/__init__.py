@@ -5,6 +5,7 @@ import sys
 import typer
 
 from gpde_app.cli.analyze import analyze, export
+from gpde_app.cli.bench import bench
 from gpde_app.cli.calibrate import calibrate
 from gpde_app.cli.doctor import doctor
 from gpde_app.cli.evaluate import evaluate
@@ -14,6 +15,7 @@ from gpde_app.cli.stream import stream
 from gpde_app.cli.train import train
 from gpde_app.cli.window import window
 from gpde_app.errors import GpdeError
+from gpde_app.threads import use_one_thread
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(window)
@@ -23,12 +25,14 @@ app.command()(export)
 app.command()(stream)
 app.command()(train)
 app.add_typer(evaluate, name="evaluate")
+app.command()(bench)
 app.add_typer(profiles, name="profiles")
 app.command("import")(import_data_set)
 app.command()(doctor)
 
 
 def main() -> None:
+    use_one_thread()
     try:
         app()
     except GpdeError as error:

@@ -12,7 +12,7 @@ from gpde_app.cli.options import BankOption, ProfileOption
 from gpde_app.cli.progress import progress_bar
 from gpde_app.errors import GpdeError
 from gpde_app.exports import Format, require_writers
-from gpde_app.threads import usable_cores, use_one_thread
+from gpde_app.threads import usable_cores
 
 if TYPE_CHECKING:
     from gpde_app.batch.plan import Job, Outcome
@@ -41,7 +41,6 @@ def analyze(
     ] = None,
 ) -> None:
     """Write a result table for each video or photo. Run it again to resume."""
-    use_one_thread()
     from gpde_app.batch.plan import Settings, find_sources
     from gpde_app.batch.run import run_batch
 

@@ -8,7 +8,6 @@ import typer
 
 from gpde_app.cli.options import PROFILE
 from gpde_app.cli.progress import progress_bar
-from gpde_app.threads import use_one_thread
 
 
 def calibrate(
@@ -18,7 +17,6 @@ def calibrate(
     profile: Annotated[str, PROFILE],
 ) -> None:
     """Add labelled frames to a profile, which is made if it is new."""
-    use_one_thread()
     from gpde_app.calibration.from_table import calibrate_from_table
     from gpde_app.profiles.store import profile_path
 

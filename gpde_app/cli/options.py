@@ -10,3 +10,4 @@ ProfileOption = Annotated[str | None, PROFILE]
 BankOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A bank from `gpde train`, not the shipped one.")
 ]
+ResultsOption = Annotated[Path, typer.Option(help="The folder for the tables and plots.")]

@@ -11,7 +11,6 @@ import typer
 
 from gpde_app.cli.options import BankOption, ProfileOption
 from gpde_app.errors import GpdeError
-from gpde_app.threads import use_one_thread
 
 
 def stream(
@@ -36,7 +35,6 @@ def stream(
     """Send live results to other programs, with no window. Ctrl+C stops it."""
     if not (jsonl or osc or lsl):
         raise GpdeError("Choose a stream: --jsonl, --osc or --share-lsl-with-local-network.")
-    use_one_thread()
     from gpde_app.api import Analyzer
     from gpde_app.pipeline import Pipeline
     from gpde_app.sources import open_source

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from gpde_app.system import require_desktop
-from gpde_app.threads import use_one_thread
 
 
 def window(
@@ -45,7 +44,6 @@ def window(
 def prepare_process() -> None:
     """What has to happen before Qt is imported."""
     require_desktop()
-    use_one_thread()
     if sys.platform == "win32":  # MediaPipe's DLL can fail to load after Qt's
         from gpde_app.face.networks import load_mediapipe
 

@@ -1,7 +1,7 @@
 """Predictions beside the truth, and the measures taken of them. All measures are percentages."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -25,12 +25,16 @@ class Outcomes:
     truth: Floats  # (n, outputs) of 1, -1 and NaN
     p: Floats  # (n, outputs); NaN with no face
     unsure: Flags
+    clips: Integers  # a number that the frames of one file share
+    clip_emotions: Integers  # indices into EXPRESSIONS, or -1
 
     @classmethod
     def of(cls, examples: Sequence[Example], p: Floats, unsure: Flags | None = None) -> Self:
         truth = np.array([signs(e.row.expression, e.row.aus) for e in examples])
         unsure = np.zeros(len(p), bool) if unsure is None else unsure
-        return cls(np.array(examples, object), truth, p, unsure)
+        clips = np.array([hash(example.row.file) // 2 for example in examples])
+        emotions = [EXPRESSIONS.index(e.clip_emotion) if e.clip_emotion else -1 for e in examples]
+        return cls(np.array(examples, object), truth, p, unsure, clips, np.array(emotions))
 
     @classmethod
     def predicted(cls, examples: Sequence[Example], said: Sequence[Prediction | None]) -> Self:
@@ -94,15 +98,11 @@ class Outcomes:
 
     def clip_accuracy(self) -> float:
         """Each clip is called the emotion, neutral aside, that is likeliest over its frames."""
-        clips: dict[object, list[int]] = {}
-        for index, example in enumerate(self.examples):
-            if example.clip_emotion:
-                clips.setdefault((example.row.file, example.clip_emotion), []).append(index)
-        p = np.nan_to_num(self.p[:, EXPRESSION_COLUMNS][:, 1:])
-        return percent([
-            p[rows].any() and EXPRESSIONS[1 + p[rows].sum(axis=0).argmax()] == clip[1]  # type: ignore[index]
-            for clip, rows in clips.items()
-        ])  # fmt: skip
+        known = self[self.clip_emotions > 0]
+        _, first, clip = np.unique(known.clips, return_index=True, return_inverse=True)
+        p = np.nan_to_num(known.p[:, EXPRESSION_COLUMNS][:, 1:])
+        sums = np.array([np.bincount(clip, column) for column in p.T])
+        return percent(sums.any(axis=0) & (1 + sums.argmax(axis=0) == known.clip_emotions[first]))
 
     def au_calibration_error(self) -> float:
         truth, p = self.truth[:, AU_COLUMNS], self.p[:, AU_COLUMNS]
@@ -121,7 +121,11 @@ class Outcomes:
         draws = np.random.default_rng(0).integers(len(people), size=(_RESAMPLES, len(people)))
         if np.isnan(value := measure(self)):
             return ""
-        values = [measure(self[np.concatenate([people[i] for i in draw])]) for draw in draws]
+        values = []
+        for draw in draws:
+            drawn = self[np.concatenate([people[person] for person in draw])]
+            copies = np.repeat(range(len(draw)), [len(people[person]) for person in draw])
+            values.append(measure(replace(drawn, clips=drawn.clips + copies)))
         low, high = np.nanpercentile(values, [2.5, 97.5])
         return f"{value:.1f} ({low:.1f}-{high:.1f})"
 

@@ -9,16 +9,18 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import roc_curve
 
+from gpde_app.arrays import Flags, Floats
 from gpde_app.errors import GpdeError
-from gpde_app.evaluation.methods import BASELINES, DEFAULT, Baselines, paper_features, predict
+from gpde_app.evaluation.methods import BASELINES, DEFAULT, Baselines, paper_features
 from gpde_app.evaluation.protocol import Target, examples_of, fold_bank, folds, targets
 from gpde_app.evaluation.report import Report
 from gpde_app.evaluation.scores import PAPER_AUS, Outcomes, percent
+from gpde_app.model.bank import Bank
 from gpde_app.model.model import Model
 from gpde_app.outputs import AUS, EXPRESSIONS
 from gpde_app.profile import Profile
 from gpde_app.training.corpus import Example
-from gpde_app.training.jobs import with_progress
+from gpde_app.training.jobs import in_parallel, with_progress
 
 MEASURES = {
     "F1, six AUs": lambda outcomes: outcomes.f1(PAPER_AUS),
@@ -31,6 +33,7 @@ EQUAL_BETAS, WRONG_LABELS = "Default, equal betas", "Default, a tenth of the fra
 _USUAL = 30  # frames
 
 Runs = dict[tuple[str, int], Outcomes]  # by method and number of calibration frames
+Weights = dict[tuple[str, int], list[Floats]]  # likewise: per person, the experts' mean weights
 
 
 def evaluate_subjects(
@@ -56,27 +59,37 @@ def evaluate_subjects(
 
 def _run_default(
     people: Sequence[tuple[int, Target]], table: Path | None, sizes: Sequence[int]
-) -> tuple[Runs, dict[tuple[str, int], list[np.ndarray]]]:
-    """The outcomes, and per person the experts' mean weights."""
+) -> tuple[Runs, Weights]:
+    jobs = [(fold_bank(fold, table), target, sizes) for fold, target in people]
     parts, weights = defaultdict(list), defaultdict(list)
-    for fold in sorted({fold for fold, _ in people}):
-        fold_bank(fold, table)  # each has a progress bar of its own
-    for fold, target in with_progress(people, "The default model"):
-        bank, faces = fold_bank(fold, table), [e.sample.face for e in target.test if e.sample]
-        parts[DEFAULT, 0].append(predict(Model(bank), target.test))
-        for size in sizes:
-            profile = target.profile(size)
-            model = Model(bank, profile)
-            for name, variant in ((DEFAULT, model), (EQUAL_BETAS, model.with_equal_betas())):
-                parts[name, size].append(predict(variant, target.test))
-                readings = [variant.predict(face).aus for face in faces[:: len(faces) // 20 + 1]]
-                if readings and readings[0].personal:
-                    weights[name, size].append(np.mean([r.fusion.weights for r in readings], 0))
-            if size == _USUAL:
-                parts[WRONG_LABELS, size].append(
-                    predict(Model(bank, _mislabel(profile)), target.test)
-                )
+    for target, runs in zip(people, in_parallel(_run_person, jobs, "The default"), strict=True):
+        for key, (p, unsure, bars) in runs.items():
+            parts[key].append(Outcomes.of(target[1].test, p, unsure))
+            if bars is not None and key[0] != WRONG_LABELS:
+                weights[key].append(bars)
     return {key: Outcomes.joined(part) for key, part in parts.items()}, weights
+
+
+def _run_person(
+    job: tuple[Bank, Target, Sequence[int]],
+) -> dict[tuple[str, int], tuple[Floats, Flags, Floats | None]]:
+    """Per method and size: probabilities, which are unsure, and the experts' mean AU weights."""
+    bank, target, sizes = job
+    models = {(DEFAULT, 0): Model(bank)}
+    for size in sizes:
+        models[DEFAULT, size] = Model(bank, target.profile(size))
+        models[EQUAL_BETAS, size] = models[DEFAULT, size].with_equal_betas()
+    if _USUAL in sizes:
+        models[WRONG_LABELS, _USUAL] = Model(bank, _mislabel(target.profile(_USUAL)))
+    faces = [example.sample and example.sample.face for example in target.test]
+    described = [face and (face, *bank.features.describe(face)) for face in faces]
+    runs = {}
+    for key, model in models.items():
+        said = [model.predict_described(*seen) if seen else None for seen in described]
+        bars = [one.aus.fusion.weights for one in said if one and one.aus.personal]
+        outcomes = Outcomes.predicted(target.test, said)
+        runs[key] = outcomes.p, outcomes.unsure, np.mean(bars, axis=0) if bars else None
+    return runs
 
 
 def _mislabel(profile: Profile) -> Profile:
@@ -172,7 +185,7 @@ def _confidence(runs: Runs, size: int) -> list[dict[str, object]]:
     ]
 
 
-def _own_weights(weights: dict[tuple[str, int], list[np.ndarray]]) -> list[dict[str, object]]:
+def _own_weights(weights: Weights) -> list[dict[str, object]]:
     return [
         {
             "Method": method,
@@ -196,9 +209,7 @@ def _plot_curves(report: Report, runs: Runs, size: int) -> None:
             )
 
 
-def _plot_weights(
-    report: Report, weights: dict[tuple[str, int], list[np.ndarray]], sizes: Sequence[int]
-) -> None:
+def _plot_weights(report: Report, weights: Weights, sizes: Sequence[int]) -> None:
     with report.figure("subjects-weights", (4 * len(sizes), 6)) as figure:
         grid = figure.subplots(2, len(sizes), sharey="row", squeeze=False)
         for row, method in zip(grid, (DEFAULT, EQUAL_BETAS), strict=True):

@@ -94,6 +94,7 @@ def load_bank(path: Path | str | None = None) -> Bank:
             reference,
             [numbers(f"mean{i}", width) for i, width in widths],
             [numbers(f"components{i}", len(arrays[f"components{i}"]), w) for i, w in widths],
+            np.maximum(numbers("misfit_limits", len(widths[2:])), 1e-3),
         )
         experts, outputs = tuple(map(str, header["experts"])), len(OUTPUTS)
         size, inducing, focus = features.size, len(arrays["inducing"]), arrays["focus"].shape[1]
@@ -105,7 +106,8 @@ def load_bank(path: Path | str | None = None) -> Bank:
         _require(len(counts) == len(experts), "its experts and their rows do not match")
         _require(counts.max() <= MAX_EXPERT_ROWS, f"an expert has over {MAX_EXPERT_ROWS} rows")
         kernels = [Kernel(*row) for row in numbers("kernels", len(HEADS), 3).tolist()]
-        _require(all(min(k) > 1e-4 * max(*k, 1) for k in kernels), "a kernel is out of range")
+        sound = (min(k) > 1e-3 and k.noise > 1e-3 * k.signal for k in kernels)
+        _require(all(sound), "a kernel is out of range")
         labels = np.sign(numbers("source_labels", rows, outputs))
         return Bank(
             features,
@@ -131,6 +133,7 @@ def _arrays(bank: Bank) -> dict[str, Floats]:
         "reference": bank.features.reference,
         **{f"mean{i}": mean for i, mean in enumerate(bank.features.means)},
         **{f"components{i}": axes for i, axes in enumerate(bank.features.components)},
+        "misfit_limits": bank.features.misfit_limits,
         "inducing": bank.pooled.inducing,
         "pooled_weights": bank.pooled.weights,
         "focus": bank.focus,

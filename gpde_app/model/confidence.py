@@ -22,6 +22,8 @@ def link(mean: Floats, deviation: float, slope: float, learnt: Flags, exclusive:
     return odds / (odds + (odds[0, learnt].sum() - odds[0]))  # each moves alone
 
 
-def is_unsure(expressions: Floats, face: Face) -> bool:
+def is_unsure(expressions: Floats, face: Face, oddness: float) -> bool:
+    """Whether the expression is in doubt, or the face covered or turned too far."""
     pitch, yaw, _ = face.pose
-    return bool(expressions.max() < _SURE_FROM or abs(yaw) > _MAX_YAW or abs(pitch) > _MAX_PITCH)
+    turned = abs(yaw) > _MAX_YAW or abs(pitch) > _MAX_PITCH
+    return bool(turned or oddness > 1 or expressions.max() < _SURE_FROM)

@@ -31,10 +31,27 @@ class Features:
     reference: Floats  # (478, 3): the mean neutral, frontal face
     means: Sequence[Floats]  # per block (measurements,)
     components: Sequence[Floats]  # per block (features, measurements)
+    misfit_limits: Floats  # per texture block: what the PCA leaves of all but the oddest faces
 
     def __call__(self, face: Face) -> Floats:
+        return self.describe(face)[0]
+
+    def describe(self, face: Face) -> tuple[Floats, float]:
+        """The features (size,), and how odd the face looks: over 1 if it is covered, say."""
         texture = gradient_histograms(face) if self.recipe is Recipe.DEFAULT else []
-        return self.project(self.recipe.blocks(face.points, texture, self.reference))
+        features = self.project(self.recipe.blocks(face.points, texture, self.reference))
+        return features, max(self.misfits(texture, features) / self.misfit_limits, default=0.0)
+
+    def misfits(self, texture: Sequence[Floats], features: Floats) -> Floats:
+        """The squared length (blocks, ...) of what the PCA leaves out of each texture block."""
+        misfits, start = [], self.geometric
+        for raw, mean, axes in zip(texture, self.means[2:], self.components[2:], strict=True):
+            kept = (features[..., start : start + len(axes)] ** 2).sum(axis=-1) / (
+                axes[0] @ axes[0]
+            )
+            misfits.append(((raw - mean) ** 2).sum(axis=-1) - kept)
+            start += len(axes)
+        return np.array(misfits)
 
     def project(self, blocks: Sequence[Floats]) -> Floats:
         """Features (..., size) of blocks (..., measurements)."""

@@ -29,8 +29,11 @@ class Model:
     def __init__(self, bank: Bank, profile: Profile | None = None) -> None:
         self.bank, self.profile = bank, profile or Profile()
         samples = self.profile.samples
-        x = np.array([bank.features(s.face) for s in samples], np.float32)
+        described = [bank.features.describe(sample.face) for sample in samples]
+        x = np.array([features for features, _ in described], np.float32)
         x = x.reshape(len(samples), bank.features.size)
+        # A beard or glasses that the profile shows are no reason for doubt.
+        self._usual_oddness = max(1, 1.3 * np.median([odd for _, odd in described] or 0))
         y = np.array([signs(s.expression, s.labels) for s in samples]).reshape(-1, len(OUTPUTS))
         groups = np.array([sample.group or sample.id for sample in samples])
         errors = y - bank.pooled.mean(x)
@@ -48,13 +51,13 @@ class Model:
         return twin
 
     def predict(self, face: Face) -> Prediction:
-        return self.predict_features(self.bank.features(face), face)
+        return self.predict_described(face, *self.bank.features.describe(face))
 
-    def predict_features(self, features: Floats, face: Face) -> Prediction:
+    def predict_described(self, face: Face, features: Floats, oddness: float) -> Prediction:
         """As `predict`, for features (size,) that the caller may have smoothed."""
         x, prior = features[None] @ self.bank.focus, self.bank.pooled.mean(features[None])
         aus, expressions = (self._read(index, x, prior) for index in range(len(HEADS)))
-        unsure = is_unsure(expressions.probabilities, face)
+        unsure = is_unsure(expressions.probabilities, face, oddness / self._usual_oddness)
         return Prediction(aus, expressions, unsure, self._gestures.predict(features))
 
     def _read(self, index: int, x: Floats, prior: Floats) -> Reading:

@@ -1,6 +1,7 @@
 """Learning the features: the reference face, the PCAs, and the experts' own space."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import eigh
@@ -14,6 +15,7 @@ _COMPONENTS = 100  # per block
 _PAPER_ENERGY = 0.99
 _PCA_ROWS = 6000
 _FOCUS = 96
+_FAMILIAR = 0.995  # the share of training faces whose texture does not count as odd
 
 
 def reference_face(meshes: Floats) -> Floats:
@@ -39,8 +41,10 @@ def learn_features(
         pca = PCA(count, iterated_power=3, random_state=0).fit(sample.astype(np.float32))
         means.append(pca.mean_)
         components.append(pca.components_ / (len(blocks) * pca.explained_variance_.sum()) ** 0.5)
-    features = Features(recipe, reference, means, components)
-    return features, features.project(blocks)
+    features = Features(recipe, reference, means, components, np.empty(0))
+    x = features.project(blocks)
+    limits = [max(np.quantile(m, _FAMILIAR), 1e-3) for m in features.misfits(blocks[2:], x)]
+    return replace(features, misfit_limits=np.array(limits)), x
 
 
 def learn_focus(x: Floats, frames: Integers, people: Integers) -> Floats:

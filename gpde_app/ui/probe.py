@@ -8,11 +8,13 @@ from dataclasses import replace
 
 from gpde_app.cli.window import prepare_process
 from gpde_app.errors import GpdeError
+from gpde_app.threads import use_one_thread
 
 _PATIENCE = 60  # seconds for the first face
 
 
 def probe(source: str, profile: str, seconds: float, launched: float) -> dict[str, float]:
+    use_one_thread()
     prepare_process()
     import numpy as np
     from PySide6.QtCore import QEventLoop, Qt, QTimer

@@ -1,0 +1,173 @@
+"""Benchmarks of a frame's analysis and of fitting, beside the peers in the same run."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count, cycle, islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel
+
+from gpde_app.arrays import Floats, Pixels
+from gpde_app.errors import GpdeError
+from gpde_app.evaluation.peer import landmarker
+from gpde_app.evaluation.report import Report
+from gpde_app.face.tracker import Tracker
+from gpde_app.frame import Frame
+from gpde_app.maths.experts import GP, Adapted, Experts
+from gpde_app.maths.fusion import fuse
+from gpde_app.maths.gp import Domain
+from gpde_app.model.bank import Bank
+from gpde_app.model.labels import AU_COLUMNS
+from gpde_app.model.model import Model
+from gpde_app.outputs import AUS
+from gpde_app.pipeline import Pipeline
+from gpde_app.profile import Profile, Sample
+from gpde_app.sources.demo import Actor
+from gpde_app.sources.files import open_file
+
+_FRAMES, _ROUNDS = 60, 5
+_SIZES = {"640x480": (640, 480), "1280x720": (1280, 720), "4K": (3840, 2160)}
+
+
+def report_speed(report: Report, bank: Bank, video: Path | None, peer: Path | None) -> None:
+    pictures = _pictures(bank, video)
+    model = Model(bank, _profile(bank, pictures, 30))
+    _report_frames(report, model, pictures, peer)
+    _report_stages(report, model, pictures)
+    _report_models(report, bank, pictures)
+    _report_experts(report, bank)
+
+
+def _pictures(bank: Bank, video: Path | None) -> list[Pixels]:
+    if video is None:
+        actor = Actor(bank)
+        return [actor.act(number / 10, None) for number in range(_FRAMES)]
+    with open_file(video) as source:
+        return [frame.pixels for frame in islice(source, _FRAMES)]
+
+
+def _profile(bank: Bank, pictures: Sequence[Pixels], frames: int) -> Profile:
+    """Labelled by the bank, with a third of the AUs unknown, as prompts leave them."""
+    faces = [face for face in map(Tracker().track, pictures) if face]
+    if not faces:
+        raise GpdeError("No face was found at the start of that video. Choose another.")
+    model, random, samples = Model(bank), np.random.default_rng(0), []
+    for index, face in zip(range(frames), cycle(faces)):
+        said = model.predict(face)
+        labels = {au: au in said.active_aus for au in AUS if random.random() < 2 / 3}
+        samples.append(Sample(face, said.expression, labels, group=str(index // 2)))
+    return Profile(tuple(samples))
+
+
+def _race(runners: dict[str, Callable], inputs: Sequence) -> dict[str, tuple[float, float]]:
+    """Median milliseconds and mean CPU milliseconds a call. Turns cancel the machine's drift."""
+    walls: dict[str, list[float]] = {name: [] for name in runners}
+    cpus = dict.fromkeys(runners, 0.0)
+    for turn in range(_ROUNDS + 1):
+        for name, run in runners.items():
+            marks, cpu = [time.perf_counter()], time.process_time()
+            for value in inputs if turn % 2 else inputs[::-1]:  # back and forth: no jump cut
+                run(value)
+                marks.append(time.perf_counter())
+            if turn:  # the first warms up
+                walls[name] += np.diff(marks).tolist()
+                cpus[name] += (time.process_time() - cpu) / len(inputs) / _ROUNDS
+    return {name: (1e3 * float(np.median(walls[name])), 1e3 * cpus[name]) for name in runners}
+
+
+def _analyser(model: Model) -> Callable[[Pixels], object]:
+    pipeline, numbers = Pipeline(model), count(1)
+    return lambda pixels: pipeline.process(Frame(pixels, number := next(numbers), number / 30))
+
+
+def _framed(pixels: Pixels, size: tuple[int, int]) -> Pixels:
+    """Scaled to the height, and cut or widened to the width."""
+    scale = size[1] / len(pixels)
+    move = np.array([[scale, 0, (size[0] - scale * pixels.shape[1]) / 2], [0, scale, 0]])
+    return cv2.warpAffine(pixels, move, size, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _report_frames(
+    report: Report, model: Model, pictures: Sequence[Pixels], peer: Path | None
+) -> None:
+    def scene(name: str) -> list[Pixels]:
+        if name == "Two faces":
+            return [np.hstack([_framed(pixels, (320, 480))] * 2) for pixels in pictures]
+        if name == "No face":
+            return [np.full((480, 640, 3), 128, np.uint8)] * _FRAMES
+        return [_framed(pixels, _SIZES[name]) for pixels in pictures]
+
+    rows = []
+    for name in (*_SIZES, "Two faces", "No face"):
+        runners = {"GPDE": _analyser(model)} | ({"Peer": landmarker(peer)} if peer else {})
+        times, row = _race(runners, scene(name)), {"Input": name}
+        for runner, (wall, cpu) in times.items():
+            row |= {f"{runner}, ms": f"{wall:.2f}", f"{runner}, CPU ms": f"{cpu:.2f}"}
+        if peer:
+            wall, cpu = np.divide(times["Peer"], times["GPDE"])
+            row |= {"Times as fast": f"{wall:.2f}", "In CPU time": f"{cpu:.2f}"}
+        rows.append(row)
+    report.table("speed-frames", "Pixels to fused result, with a profile of 30 frames", rows)
+
+
+def _report_stages(report: Report, model: Model, pictures: Sequence[Pixels]) -> None:
+    faces = [face for face in map(Tracker().track, pictures) if face]
+    described = [(face, *model.bank.features.describe(face)) for face in faces]
+    times = _race({"Tracking": Tracker().track}, pictures)
+    times |= _race({"Features": model.bank.features}, faces)
+    times |= _race({"Experts and fusion": lambda seen: model.predict_described(*seen)}, described)
+    rows = [{"Stage": name, "ms": f"{wall:.2f}"} for name, (wall, _) in times.items()]
+    report.table("speed-stages", "Each stage alone", rows)
+
+
+def _report_models(report: Report, bank: Bank, pictures: Sequence[Pixels]) -> None:
+    count = len(bank.experts)
+    tenfold = replace(
+        bank,
+        experts=bank.experts * 10,
+        source_expert=np.concatenate([bank.source_expert + copy * count for copy in range(10)]),
+        source_features=np.tile(bank.source_features, (10, 1)),
+        source_labels=np.tile(bank.source_labels, (10, 1)),
+        source_priors=np.tile(bank.source_priors, (10, 1)),
+    )
+    rows = []
+    for used, frames in ((bank, 0), (bank, 30), (bank, 500), (tenfold, 30)):
+        profile, seconds = _profile(bank, pictures, frames), []
+        for _ in range(3):
+            start, model = time.perf_counter(), Model(used, profile)
+            seconds.append(time.perf_counter() - start)
+        wall, _ = _race({"": _analyser(model)}, pictures)[""]
+        fit = {"Fit, s": f"{np.median(seconds):.3f}", "A frame, ms": f"{wall:.2f}"}
+        rows.append({"Experts": len(used.experts), "Profile frames": frames, **fit})
+    report.table("speed-models", "Larger profiles and banks", rows)
+
+
+def _report_experts(report: Report, bank: Bank) -> None:
+    """With no unknown labels, which scikit-learn could only take one output at a time."""
+    kernel = bank.kernels[0]
+    *sources, last = (Domain(x, np.nan_to_num(y)) for x, y in bank.sources(AU_COLUMNS))
+    target, inputs = Domain(last.x[:30], last.y[:30]), list(sources[0].x[:20, None] + 0.02)
+    own = GP(kernel, target)
+    ours = Experts([Adapted(own, sources, np.float32)], own)
+    fixed = ConstantKernel(kernel.signal**2) * RBF(kernel.length)
+    domains = [tuple(map(np.vstack, zip(source, target, strict=True))) for source in sources]
+    gps = [
+        GaussianProcessRegressor(fixed, alpha=kernel.noise**2, optimizer=None).fit(*domain)
+        for domain in (*domains, target)
+    ]
+
+    def loop(x: Floats) -> Floats:
+        means, deviations = np.hstack([gp.predict(x, return_std=True) for gp in gps])
+        return fuse(means, deviations[:, 0] ** 2, np.full(len(gps), 1 / len(gps))).mean
+
+    times = _race({"ours": ours.predict, "loop": loop}, inputs)
+    gap = max(np.abs(ours.predict(x).mean - loop(x)).max() for x in inputs)
+    report.note(
+        f"{len(gps)} experts and their fusion: {times['ours'][0]:.2f} ms, against "
+        f"{times['loop'][0]:.1f} ms for a loop over scikit-learn GPs: "
+        f"{times['loop'][0] / times['ours'][0]:.0f} times as fast. Largest difference: {gap:.0e}."
+    )

@@ -1,0 +1,96 @@
+"""Training and both of the paper's experiments, through the command line on a user's table."""
+
+import csv
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from gpde_app.cli import app
+from gpde_app.errors import GpdeError
+from gpde_app.evaluation.protocol import fold_bank
+from gpde_app.model.bank import load_bank
+from gpde_app.model.model import Model
+from gpde_app.training.corpus import load_corpus
+from gpde_app.training.train import train_bank
+from tests.faces import demo_face
+from tests.training.people import write_people
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GPDE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield write_people(tmp_path_factory.mktemp("people"))
+
+
+def gpde(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).output
+
+
+def read(path):
+    with path.open() as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize("features", ["default", "paper"])
+def test_a_table_trains_a_bank_that_the_app_loads(table, tmp_path, features):
+    assert "4 experts" in gpde("train", table, "--out", tmp_path / "b.bank", "--features", features)
+    model = Model(load_bank(tmp_path / "b.bank"))
+    assert model.bank.features.recipe == features
+    for key in ("happiness", "surprise"):
+        assert model.predict(demo_face(key, 5)).expression == key
+    assert np.isnan(model.predict(demo_face()).aus["AU43"])  # the table has no such column
+
+
+def test_training_repeats(table):
+    assert train_bank(load_corpus(table)).id == train_bank(load_corpus(table)).id
+
+
+def test_a_file_is_not_overwritten_unasked(table, tmp_path):
+    (tmp_path / "mine").write_text("precious")
+    with pytest.raises(GpdeError, match="--overwrite"):
+        gpde("train", table, "--out", tmp_path / "mine")
+    assert (tmp_path / "mine").read_text() == "precious"
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "message"),
+    [
+        (["train"], "file,expression\n0-0.jpg,neutral", "column subject"),
+        (["train"], "file,subject,expression\n0-0.jpg,A,neutral", "2 to 999 people"),
+        (["train"], "file,subject,fold,AU01\n0-0.jpg,A,one,1", "column fold"),
+        (["evaluate", "subjects", "--table"], "file,subject,AU01\n0-0.jpg,A,1", "two folds"),
+        (["evaluate", "views", "--table"], "file,subject,AU01\n0-0.jpg,A,1", "view called"),
+        (
+            ["evaluate", "subjects", "--table"],
+            "file,subject,fold,AU01\n0-0.jpg,A,1,1\n0-1.jpg,A,2,0",
+            "subject A is in two folds",
+        ),
+    ],
+)
+def test_a_table_that_cannot_serve_says_why(table, tmp_path, command, text, message):
+    bad = table.with_name(f"{tmp_path.name}.csv")
+    bad.write_text(text)
+    with pytest.raises(GpdeError, match=message):
+        gpde(*command, bad, "--out", tmp_path / "out")
+
+
+def test_a_folds_bank_has_none_of_its_people(table):
+    assert fold_bank(1, table).experts == ("P1", "P3")
+
+
+def test_subject_adaptation_scores_every_method(table, tmp_path):
+    gpde("evaluate", "subjects", "--table", table, "--frames", 6, "--out", tmp_path)
+    rows = read(tmp_path / "subjects.csv")
+    assert len({row["Method"] for row in rows}) == 12
+    assert all(float(row["Expression"].split()[0]) > 80 for row in rows)
+    assert {plot.stem for plot in tmp_path.glob("*.png")} == {"subjects-roc", "subjects-weights"}
+
+
+def test_view_adaptation_scores_every_method(table, tmp_path):
+    gpde("evaluate", "views", "--table", table, "--frames", 6, "--out", tmp_path)
+    rows = read(tmp_path / "views-labels.csv")
+    assert {row["Method"] for row in rows} == {"GP source", "GP target", "GPA", "GPDE", "Default"}
+    assert all(float(row["6 frames"].split()[0]) > 80 for row in rows)
+    assert (tmp_path / "views-labels-confusion.png").exists()
