@@ -1,11 +1,8 @@
 """`gpde evaluate prompts`, `gestures` and `quality`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-Out = Annotated[Path, typer.Option(help="The folder for the tables.")]
+from gpde_app.cli.evaluate_accuracy import Out
 
 
 def prompts(out: Out = Path("results")) -> None:

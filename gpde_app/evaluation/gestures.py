@@ -100,9 +100,9 @@ def _count_events(model: GestureModel, clip: Clip) -> int:
 class _Tap(Model):
     """Keeps the features as the pipeline smoothed them, so one pass serves every gesture."""
 
-    def predict_features(self, features: Floats, face: Face) -> Prediction:
+    def predict_described(self, face: Face, features: Floats, oddness: float) -> Prediction:
         self.features = features
-        return super().predict_features(features, face)
+        return super().predict_described(face, features, oddness)
 
 
 def _read_clip(bank: Bank, file: Path) -> Clip:

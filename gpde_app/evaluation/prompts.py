@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gpde_app.calibration.prompts import PROMPTS, Prompt
+from gpde_app.evaluation.methods import predict
 from gpde_app.evaluation.protocol import fold_bank, folds, targets
 from gpde_app.evaluation.report import Report
 from gpde_app.evaluation.scores import Outcomes
@@ -68,8 +69,7 @@ def _score(relabel: Callable[[Profile], Profile]) -> Outcomes:
     for fold in folds():
         for target in targets(fold):
             model = Model(fold_bank(fold), relabel(target.profile(_FRAMES)))
-            said = [model.predict(e.sample.face) if e.sample else None for e in target.test]
-            parts.append(Outcomes.predicted(target.test, said))
+            parts.append(predict(model, target.test))
     return Outcomes.joined(parts)
 
 

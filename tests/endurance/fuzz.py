@@ -14,11 +14,11 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from gpde_app.model.bank import load_bank
-from gpde_app.model.model import Model
 
 from gpde_app.errors import GpdeError
 from gpde_app.locations import DEFAULT_BANK
+from gpde_app.model.bank import load_bank
+from gpde_app.model.model import Model
 from gpde_app.profiles.file import read_profile
 from tests.faces import demo_face, shipped_bank
 

@@ -76,7 +76,6 @@ def kill_saving(folder, kills, chance):
 def kill_recording(folder, kills, chance):
     from gpde_app.model.model import Model  # not for the processes that only save
     from gpde_app.pipeline import Pipeline
-
     from tests.faces import demo_frames, shipped_bank
 
     model = Model(shipped_bank())
