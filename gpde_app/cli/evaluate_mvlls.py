@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from gpde_app.cli.evaluate_accuracy import Out
+
 
 class Part(StrEnum):
     VIEWS = "views"
@@ -17,7 +19,7 @@ class Part(StrEnum):
 
 def mvlls(
     parts: Annotated[list[Part] | None, typer.Argument(help="By default, all of them.")] = None,
-    out: Annotated[Path, typer.Option(help="The folder for the tables.")] = Path("results"),
+    out: Out = Path("results"),
 ) -> None:
     """MvLLS across views against CCA and PLS, each of its uses in the app, and its speed."""
     from gpde_app.evaluation.mvlls_speed import report_speed

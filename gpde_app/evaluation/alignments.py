@@ -77,7 +77,7 @@ def candidates() -> dict[str, list[Alignment]]:
         "PLS": [partial(paired, method=PLSSVD, width=100, size=s) for s in (2, 6, 12, 20)],
         "Ridge to the labels": [partial(regressed, strength=s) for s in (0.3, 1, 3)],
         "MvLLS as printed": [partial(embedded, model=MvLLS.as_printed())],
-        "MvLLS, joint and unguided": [partial(embedded, model=MvLLS(guidance=0, solver="joint"))],
+        "MvLLS, joint, unguided": [partial(embedded, model=MvLLS(guidance=0, solver="joint"))],
         "MvLLS, defaults": [partial(embedded, model=MvLLS())],
         "MvLLS, tuned": [partial(embedded, model=model) for model in tuned],
     }

@@ -9,6 +9,7 @@ import numpy as np
 from gpde_app.calibration.views_map import ANCHORS, ExpressionMap
 from gpde_app.calibration.views_proposals import propose_labels
 from gpde_app.errors import GpdeError
+from gpde_app.evaluation.methods import predict
 from gpde_app.evaluation.protocol import fold_bank, folds, targets
 from gpde_app.evaluation.report import Report
 from gpde_app.evaluation.scores import PAPER_AUS, Outcomes
@@ -98,9 +99,7 @@ def report_experts(report: Report) -> None:
             kernels[bank, name] = gpde.kernel_  # learnt once for each fold
             p = gpde.adapt(own_x, (own_labels + 1) / 2).predict_proba(test_x)
             outcomes[name].append(Outcomes.of(test, p))
-        model = Model(bank, profile)
-        said = [model.predict(sample.face) for sample in _samples(test)]
-        outcomes["The app's model"].append(Outcomes.predicted(test, said))
+        outcomes["The app's model"].append(predict(Model(bank, profile), test))
     joined = {name: Outcomes.joined(parts) for name, parts in outcomes.items()}
     rows = [
         {
