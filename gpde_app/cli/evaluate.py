@@ -9,9 +9,5 @@ from gpde_app.cli.evaluate_mvlls import mvlls
 evaluate = typer.Typer(
     help="Run an experiment on people that the model has not seen.", no_args_is_help=True
 )
-for experiment in (subjects, views, webcams, clips):
+for experiment in (subjects, views, webcams, clips, prompts, gestures, quality, mvlls):
     evaluate.command()(experiment)
-evaluate.command()(mvlls)
-evaluate.command()(prompts)
-evaluate.command()(gestures)
-evaluate.command()(quality)

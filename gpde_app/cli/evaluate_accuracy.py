@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-Out = Annotated[Path, typer.Option(help="The folder for the tables and plots.")]
+from gpde_app.cli.options import ResultsOption
+
 Table = Annotated[
     Path | None, typer.Option(help="A labels table with folds. Default: those in GPDE_DATA.")
 ]
@@ -18,7 +19,7 @@ def subjects(
     table: Table = None,
     frames: Frames = None,
     baselines: Annotated[bool, typer.Option(help="Also run the paper's methods.")] = True,
-    out: Out = Path("results"),
+    out: ResultsOption = Path("results"),
 ) -> None:
     """Adaptation to a person: the paper's Tables 2 and 3, and Figs. 4 and 5."""
     from gpde_app.evaluation.report import Report
@@ -27,7 +28,7 @@ def subjects(
     evaluate_subjects(Report(out), table, sorted(set(frames or (10, 30, 50))), baselines)
 
 
-def views(table: Table = None, frames: Frames = None, out: Out = Path("results")) -> None:
+def views(table: Table = None, frames: Frames = None, out: ResultsOption = Path("results")) -> None:
     """Adaptation to a head angle: the paper's Table 1 and Fig. 3."""
     from gpde_app.evaluation.angles import evaluate_views
     from gpde_app.evaluation.report import Report
@@ -35,7 +36,7 @@ def views(table: Table = None, frames: Frames = None, out: Out = Path("results")
     evaluate_views(Report(out), table, sorted(set(frames or (10, 30, 50, 100))))
 
 
-def webcams(out: Out = Path("results")) -> None:
+def webcams(out: ResultsOption = Path("results")) -> None:
     """Worse pictures, whole heads, turned faces and a talking actor."""
     from gpde_app.evaluation.report import Report
     from gpde_app.evaluation.webcams import evaluate_webcams
@@ -43,7 +44,7 @@ def webcams(out: Out = Path("results")) -> None:
     evaluate_webcams(Report(out))
 
 
-def clips(out: Out = Path("results")) -> None:
+def clips(out: ResultsOption = Path("results")) -> None:
     """The live pipeline on every frame of the test clips."""
     from gpde_app.evaluation.clips import evaluate_clips
     from gpde_app.evaluation.report import Report

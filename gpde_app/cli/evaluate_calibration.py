@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from gpde_app.cli.evaluate_accuracy import Out
+from gpde_app.cli.options import ResultsOption
 
 
-def prompts(out: Out = Path("results")) -> None:
+def prompts(out: ResultsOption = Path("results")) -> None:
     """What 30 frames gain when they carry only the labels that a prompt implies."""
     from gpde_app.evaluation.prompts import report_prompts
     from gpde_app.evaluation.report import Report
@@ -13,7 +13,7 @@ def prompts(out: Out = Path("results")) -> None:
     report_prompts(Report(out))
 
 
-def gestures(out: Out = Path("results")) -> None:
+def gestures(out: ResultsOption = Path("results")) -> None:
     """Hits and false events of real AUs, taught as gestures."""
     from gpde_app.evaluation.gestures import report_gestures
     from gpde_app.evaluation.report import Report
@@ -21,7 +21,7 @@ def gestures(out: Out = Path("results")) -> None:
     report_gestures(Report(out))
 
 
-def quality(out: Out = Path("results")) -> None:
+def quality(out: ResultsOption = Path("results")) -> None:
     """When the guide warns of a dark, small or blurred face, or of a faint pose."""
     from gpde_app.evaluation.quality import report_quality
     from gpde_app.evaluation.report import Report

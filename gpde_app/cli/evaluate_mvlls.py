@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gpde_app.cli.evaluate_accuracy import Out
+from gpde_app.cli.options import ResultsOption
 
 
 class Part(StrEnum):
@@ -19,7 +19,7 @@ class Part(StrEnum):
 
 def mvlls(
     parts: Annotated[list[Part] | None, typer.Argument(help="By default, all of them.")] = None,
-    out: Out = Path("results"),
+    out: ResultsOption = Path("results"),
 ) -> None:
     """MvLLS across views against CCA and PLS, each of its uses in the app, and its speed."""
     from gpde_app.evaluation.mvlls_speed import report_speed

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-
 SHIPPED = Path("models/default.bank")
 
 

@@ -28,6 +28,7 @@ from gpde_app.pipeline import Pipeline
 from gpde_app.profile import Profile, Sample
 from gpde_app.sources.demo import Actor
 from gpde_app.sources.files import open_file
+from gpde_app.training.conditions import add_noise, clutter
 
 _FRAMES, _ROUNDS = 60, 5
 _SIZES = {"640x480": (640, 480), "1280x720": (1280, 720), "4K": (3840, 2160)}
@@ -97,12 +98,17 @@ def _report_frames(
     def scene(name: str) -> list[Pixels]:
         if name == "Two faces":
             return [np.hstack([_framed(pixels, (320, 480))] * 2) for pixels in pictures]
-        if name == "No face":
-            return [np.full((480, 640, 3), 128, np.uint8)] * _FRAMES
+        if name.startswith("No face"):
+            room, random = (
+                clutter((480, 640, 3), np.random.default_rng(0)),
+                np.random.default_rng(0),
+            )
+            moves = (np.roll(room, 4 * n * ("moving" in name), axis=1) for n in range(_FRAMES))
+            return [add_noise(pixels, 2, random) for pixels in moves]
         return [_framed(pixels, _SIZES[name]) for pixels in pictures]
 
     rows = []
-    for name in (*_SIZES, "Two faces", "No face"):
+    for name in (*_SIZES, "Two faces", "No face, still room", "No face, moving"):
         runners = {"GPDE": _analyser(model)} | ({"Peer": landmarker(peer)} if peer else {})
         times, row = _race(runners, scene(name)), {"Input": name}
         for runner, (wall, cpu) in times.items():

@@ -128,7 +128,7 @@ def cover_mouth(pixels: Pixels, face: Face) -> Pixels:
     nose, chin = face.mesh[[NOSE_BASE, CHIN]]
     x, y = np.clip(face.mesh[6].astype(int), 0, np.subtract(pixels.shape[1::-1], 1))
     oval = (nose + chin) / 2, (0.7 * face.height, 0.42 * face.height), 0
-    return cv2.ellipse(pixels.copy(), oval, pixels[y, x].tolist(), cv2.FILLED)  # type: ignore[call-overload]
+    return cv2.ellipse(pixels.copy(), oval, pixels[y, x].tolist(), cv2.FILLED)
 
 
 def _report_photos(report: Report) -> None:

@@ -1,5 +1,6 @@
 """A measured face."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -22,7 +23,7 @@ EYE_CORNERS = [33, 263]
 FOREHEAD, NOSE_BASE, CHIN = 10, 2, 152
 
 # In a level head, the base of the nose lies this far in front of the forehead.
-_NOSE_LEAD = np.radians(8)
+_NOSE_LEAD = 8  # degrees
 
 
 class Pose(NamedTuple):
@@ -62,19 +63,12 @@ class Face:
 
     @cached_property
     def pose(self) -> Pose:
-        across, down, _ = head_axes(self.points)
-        yaw = np.arctan2(-across[2], np.hypot(across[0], across[1]))
-        pitch = np.arctan2(down[2], down[1] * np.cos(yaw))
+        left, right, forehead, nose = self.points[[*EYE_CORNERS, FOREHEAD, NOSE_BASE]]
+        across, down = right - left, nose - forehead
+        down = down - across * (down @ across) / (across @ across)
+        yaw = math.atan2(-across[2], math.hypot(across[0], across[1]))
+        pitch = math.atan2(down[2], down[1] * math.cos(yaw))
         x, y = self.to_frame[:, :2] @ across[:2]
-        return Pose(*np.degrees([pitch, yaw, np.arctan2(y, x)]).tolist())
-
-
-def head_axes(points: Floats) -> Floats:
-    """The head's unit vectors across, down and back (3, 3), from points that no muscle moves."""
-    left, right, forehead, nose = points[[*EYE_CORNERS, FOREHEAD, NOSE_BASE]]
-    across = (right - left) / np.linalg.norm(right - left)
-    down = nose - forehead - across * ((nose - forehead) @ across)
-    down /= np.linalg.norm(down)
-    back = across[[1, 2, 0]] * down[[2, 0, 1]] - across[[2, 0, 1]] * down[[1, 2, 0]]
-    cos, sin = np.cos(_NOSE_LEAD), np.sin(_NOSE_LEAD)
-    return np.array([across, cos * down + sin * back, cos * back - sin * down])
+        return Pose(
+            math.degrees(pitch) + _NOSE_LEAD, math.degrees(yaw), math.degrees(math.atan2(y, x))
+        )

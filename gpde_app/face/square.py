@@ -54,4 +54,4 @@ class Square:
         crop = cv2.warpAffine(
             pixels, transform, size, flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
         )
-        return cv2.resize(crop, (CROP_SIZE, CROP_SIZE), interpolation=cv2.INTER_AREA)
+        return cv2.resize(crop, (CROP_SIZE, CROP_SIZE)) if oversample > 1 else crop

@@ -14,7 +14,6 @@ _HEAD = {
     168: (0, -4, -8), 4: (0, 23, -26), 2: (0, 33, -13), 98: (-12, 32, -7), 327: (12, 32, -7),
     61: (-18, 51, 0), 291: (18, 51, 0),  # lip corners
 }  # fmt: skip
-_ANCHORS = list(_HEAD)
 
 # A patch follows some mesh points: those, their centre on that head, and its width and height.
 _PATCHES = (
@@ -26,12 +25,12 @@ _PATCHES = (
 def frontal_patches(face: Face) -> list[Pixels]:
     """The eyes and the mouth in grey, as seen from the front."""
     flat, grey = face.points[:, :2], cv2.cvtColor(face.crop, cv2.COLOR_BGR2GRAY)
-    axes = _camera_fit() @ flat[_ANCHORS]
     patches = []
     for followed, centre, size in _PATCHES:
-        camera = np.vstack([axes, flat[list(followed)].mean(axis=0)], dtype=np.float32)
-        where = (_surface(centre, size) @ camera).reshape(*size[::-1], 2)
-        patches.append(cv2.remap(grey, where, np.empty(0), cv2.INTER_LINEAR))
+        where = (_surface(centre, size) @ (_camera_fit(followed) @ flat)).reshape(*size[::-1], 2)
+        patches.append(
+            cv2.remap(grey, where.astype(np.float32, copy=False), np.empty(0), cv2.INTER_LINEAR)
+        )
     return patches
 
 
@@ -41,9 +40,12 @@ def gradient_histograms(face: Face) -> list[Floats]:
 
 
 @cache
-def _camera_fit() -> Floats:
-    """Takes the anchors in a picture (n, 2) to the head's axes in it (3, 2), by least squares."""
-    return np.linalg.pinv(np.c_[list(_HEAD.values()), np.ones(len(_HEAD))])[:3]
+def _camera_fit(followed: tuple[int, ...]) -> Floats:
+    """Takes a mesh (478, 2) to the head's axes, by least squares, and a patch's centre: (4, 2)."""
+    fit = np.zeros((4, 478), np.float32)
+    fit[:3, list(_HEAD)] = np.linalg.pinv(np.c_[list(_HEAD.values()), np.ones(len(_HEAD))])[:3]
+    fit[3, list(followed)] = 1 / len(followed)
+    return fit
 
 
 @cache

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import product
 
+import cv2
+
 from gpde_app.arrays import Pixels
 from gpde_app.face.face import EYE_CORNERS, Face
 from gpde_app.face.networks import detect, measure
@@ -11,8 +13,10 @@ from gpde_app.face.square import Square
 _SETTLING_PASSES = 2  # a new face is measured until its square is the one tracking would give
 _LOOK_AROUND_EVERY = 30  # frames between two looks for bystanders
 _ZOOM_EVERY = 5  # frames without a face between two looks at a magnified part
+_FORGET_AFTER = 60  # frames for which a bystander who is out of sight is still remembered
 _SAME_FACE = 0.35  # squares whose centres are closer than this many sides hold one face
 _SLIPPED = 0.08  # a face that moved more than this many sides is measured again
+_STILL = 6  # grey levels by which no part of an unchanged scene differs
 
 
 class Tracker:
@@ -20,64 +24,77 @@ class Tracker:
 
     def __init__(self) -> None:
         self._square: Square | None = None
-        self._bystanders: list[Square] = []
+        self._bystanders: dict[Square, int] = {}  # and the frame in which each was last seen
+        self._empty_scene: Pixels | None = None  # a thumbnail of the last, if it had no face
         self._frames = 0
         self._tracks = 0
 
     def track(self, pixels: Pixels) -> Face | None:
-        face = self._follow(pixels) or self._find(pixels)
-        self._square = square_of(face) if face else None
+        face = (self._square and self._follow(pixels, self._square)) or self._find(pixels)
+        if face is None:
+            self._square = None
         self._frames += 1
         return face
 
-    def _follow(self, pixels: Pixels) -> Face | None:
-        square = self._square
-        if square is None:
-            return None
+    def _follow(self, pixels: Pixels, used: Square) -> Face | None:
         if self._frames % _LOOK_AROUND_EVERY == 0:
-            seen = _detect(pixels, _whole(pixels))
-            self._bystanders = [other for other in seen if square.offset(other) > _SAME_FACE]
-        face = measure_square(pixels, square, self._tracks)
-        if face and square.offset(square_of(face)) > _SLIPPED:
-            return measure_square(pixels, square_of(face), self._tracks)
+            self._note_bystanders(_detect(_whole(pixels), pixels), beside=used)
+        face = self._keep(measure_square(pixels, used, self._tracks))
+        if face and self._square and used.offset(self._square) > _SLIPPED:
+            return self._keep(measure_square(pixels, self._square, self._tracks))
         return face
 
     def _find(self, pixels: Pixels) -> Face | None:
-        for view in self._views(pixels):
-            seen = _detect(pixels, view)
-            self._bystanders = [
-                square
-                for square in seen
-                if any(known.offset(square) < _SAME_FACE for known in self._bystanders)
-            ]
-            for square in seen:
-                if square in self._bystanders:
-                    continue
-                if face := settle(pixels, square, self._tracks + 1):
+        for seen in self._search(pixels):
+            known = [square for square in seen if self._is_bystander(square)]
+            self._note_bystanders(known)
+            for square in (square for square in seen if square not in known):
+                if face := self._keep(settle(pixels, square, self._tracks + 1)):
                     self._tracks += 1
-                    self._bystanders = [
-                        other for other in seen if square.offset(other) > _SAME_FACE
-                    ]
+                    self._note_bystanders(seen, beside=square)
                     return face
-            if self._bystanders:
-                break
         return None
 
-    def _views(self, pixels: Pixels) -> Iterator[Square]:
-        """The whole frame, then magnified parts: all in a first frame or photo, later in turn."""
+    def _keep(self, face: Face | None) -> Face | None:
+        if face:
+            self._square = square_of(face)
+        return face
+
+    def _search(self, pixels: Pixels) -> Iterator[list[Square]]:
+        """In the whole frame, then in other views: all in a first frame or photo, later in turn."""
         whole = _whole(pixels)
-        yield whole
+        scene = cv2.resize(whole.cut(pixels), (32, 32), interpolation=cv2.INTER_AREA)
+        before = self._empty_scene
+        if before is None or cv2.norm(scene, before, cv2.NORM_INF) > _STILL:
+            seen = _detect(whole, pixels)
+            self._empty_scene = None if seen else scene
+            yield seen
         height, width = pixels.shape[:2]
-        parts = [
+        views = [
             Square(width * across, height * down, whole.side * 0.45)
             for down, across in product((0.5, 0.22, 0.78), repeat=2)
         ]
+        views.append(Square(whole.x, whole.y, whole.side * 2))  # for a face that fills the frame
         turn, wait = divmod(self._frames, _ZOOM_EVERY)
-        if self._frames == 0:
-            yield from parts
-            yield Square(whole.x, whole.y, whole.side * 2)  # a face that fills the picture
-        elif not wait:
-            yield parts[turn % len(parts)]
+        if not wait:
+            for view in [views[turn % len(views)]] if turn else views:
+                yield _detect(view, pixels)
+
+    def _is_bystander(self, square: Square) -> bool:
+        return any(
+            known.offset(square) < _SAME_FACE and self._frames - last_seen <= _FORGET_AFTER
+            for known, last_seen in self._bystanders.items()
+        )
+
+    def _note_bystanders(self, seen: list[Square], beside: Square | None = None) -> None:
+        others = [square for square in seen if not beside or beside.offset(square) > _SAME_FACE]
+        remembered = {
+            known: last_seen
+            for known, last_seen in self._bystanders.items()
+            if self._frames - last_seen <= _FORGET_AFTER
+            and all(known.offset(square) > _SAME_FACE for square in seen)
+        }
+        self._bystanders = remembered | dict.fromkeys(others, self._frames)
 
 
 def square_of(face: Face) -> Square:
@@ -103,7 +120,7 @@ def _whole(pixels: Pixels) -> Square:
     return Square(width / 2, height / 2, max(height, width))
 
 
-def _detect(pixels: Pixels, view: Square) -> list[Square]:
+def _detect(view: Square, pixels: Pixels) -> list[Square]:
     """The faces in a view, largest first."""
     to_frame = view.to_frame
     found = [marks @ to_frame[:, :2].T + to_frame[:, 2] for marks in detect(view.cut(pixels))]

@@ -57,10 +57,12 @@ class Adapted:
     Shapes: E domains padded to S rows, B rows of the base, C outputs. Unknowns as in `GP`.
     """
 
-    def __init__(self, base: GP, domains: Sequence[Domain], dtype: type = np.float64) -> None:
+    def __init__(
+        self, base: GP, domains: Sequence[Domain], dtype: type[np.floating] = np.float64
+    ) -> None:
         self.kernel = kernel = base.kernel
         x, y = _padded([labelled(domain) for domain in domains])
-        count, size, outputs = y.shape
+        count, size, _ = y.shape
         prior = kernel(x, x) + kernel.noise**2 * np.eye(size)  # (E, S, S)
         cross = kernel(x.reshape(count * size, -1), base.x)  # (E S, B)
         surprise = y - (cross @ base.alpha).reshape(y.shape)  # labels less Eq. 6
@@ -79,7 +81,7 @@ class Adapted:
                 block = _only(covariance, known.reshape(count, size))
                 alpha[..., group] = np.linalg.solve(block, np.nan_to_num(surprise[..., group]))
             pulled = np.tensordot(alpha[..., columns].swapaxes(1, 2) @ links, factor, 1)
-            base_alpha[np.ix_(range(count), rows, columns)] -= pulled.swapaxes(1, 2)
+            base_alpha[np.ix_(np.arange(count), rows, columns)] -= pulled.swapaxes(1, 2)
 
         live = ~np.isnan(y).all(axis=2)
         factors = np.stack([inverse_factor(block) for block in _only(whole[1], live)])

@@ -69,7 +69,7 @@ def log_marginal_likelihood(kernel: Kernel, domains: Sequence[Domain]) -> tuple[
                 + width * np.log(np.diag(factor)).sum()
                 - 0.5 * labels.size * np.log(2 * np.pi)
             )
-            slope = alpha @ alpha.T - width * inverse  # twice the derivative by the covariance
+            slope: Floats = alpha @ alpha.T - width * inverse  # twice dL/dK
             gradient += [
                 0.5 * np.sum(slope * prior * squared) / kernel.length**2,
                 np.sum(slope * prior),

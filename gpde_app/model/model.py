@@ -33,7 +33,7 @@ class Model:
         x = np.array([features for features, _ in described], np.float32)
         x = x.reshape(len(samples), bank.features.size)
         # A beard or glasses that the profile shows are no reason for doubt.
-        self._usual_oddness = max(1, 1.3 * np.median([odd for _, odd in described] or 0))
+        self._usual_oddness = max(1, 1.3 * float(np.median([odd for _, odd in described] or 0)))
         y = np.array([signs(s.expression, s.labels) for s in samples]).reshape(-1, len(OUTPUTS))
         groups = np.array([sample.group or sample.id for sample in samples])
         errors = y - bank.pooled.mean(x)

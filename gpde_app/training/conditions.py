@@ -37,7 +37,7 @@ def tilt(pixels: Pixels, degrees: float) -> Pixels:
 def side_light(pixels: Pixels, slopes: Floats) -> Pixels:
     """Light that changes by a share `slopes` (2,) across and down the picture."""
     height, width = pixels.shape[:2]
-    down, across = np.ogrid[-0.5 : 0.5 : height * 1j, -0.5 : 0.5 : width * 1j]  # type: ignore[misc]
+    down, across = np.ogrid[-0.5 : 0.5 : height * 1j, -0.5 : 0.5 : width * 1j]
     light = np.exp(slopes[0] * across + slopes[1] * down).astype(np.float32)
     return cv2.convertScaleAbs(pixels * light[..., None])
 
@@ -71,14 +71,14 @@ def set_in_head(pixels: Pixels, mesh: Floats, host: Face, scene: Pixels) -> Pixe
     wall = np.abs(host.crop.astype(np.int16) - host.crop[2, 2]).max(axis=2) < 14
     person = (~wall | _outline(host.crop, host_mesh).astype(bool)).astype(np.float32)
     size = pixels.shape[1::-1]
-    head = cv2.warpAffine(cv2.convertScaleAbs(host.crop * tint), fit, size)
+    head = cv2.warpAffine(cv2.convertScaleAbs(tint * host.crop), fit, size)
     alpha = cv2.warpAffine(person, fit, size)
     return set_on(pixels, mesh, cv2.blendLinear(head, scene, alpha, 1 - alpha))
 
 
-def _outline(pixels: Pixels, points: Floats) -> Pixels:
+def _outline(pixels: Pixels, points: np.ndarray) -> Pixels:
     mask = np.zeros(pixels.shape[:2], np.uint8)
-    return cv2.fillConvexPoly(mask, cv2.convexHull(points.astype(np.int32)), 1)
+    return cv2.fillConvexPoly(mask, cv2.convexHull(points.astype(np.int32)), (1,))
 
 
 def _skin(pixels: Pixels, mesh: Floats) -> Floats:

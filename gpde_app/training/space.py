@@ -14,7 +14,7 @@ from gpde_app.model.features import Features, Recipe
 _COMPONENTS = 100  # per block
 _PAPER_ENERGY = 0.99
 _PCA_ROWS = 6000
-_FOCUS = 96
+_FOCUS = 64
 _FAMILIAR = 0.995  # the share of training faces whose texture does not count as odd
 
 

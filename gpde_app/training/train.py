@@ -23,7 +23,7 @@ from gpde_app.training.variants import Variants, load_variants
 MAX_FRAMES = 12_000  # of more, each person's most varied are used
 OTHERS = "Others"  # the one expert of all people with too few frames for their own
 _OWN_EXPERT_FROM = 10  # frames
-_EXPERT_ROWS = 48
+_EXPERT_ROWS = 40
 _CLIP_TRUST = 0.7  # the chance that an undecided frame shows what its clip was meant to
 
 

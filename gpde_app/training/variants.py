@@ -85,9 +85,8 @@ def _measure_variants(job: tuple[int, Face, list[Face], Generator]) -> list[dict
     for number, face in enumerate(faces):
         if face:
             eyes, mouth = (bins.astype(np.float16) for bins in gradient_histograms(face))
-            rows.append(
-                dict(example=index, number=number, points=face.points, eyes=eyes, mouth=mouth)
-            )
+            row = {"example": index, "number": number, "points": face.points}
+            rows.append({**row, "eyes": eyes, "mouth": mouth})
     return rows
 
 

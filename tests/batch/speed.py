@@ -3,7 +3,6 @@
 It needs GPDE_DATA and ffmpeg. SHARE, 1 by default, shortens every input for a quick look.
 """
 
-import csv
 import os
 import subprocess
 import sys
@@ -12,27 +11,7 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
-
-def peer(video, model, table):
-    """What a user of MediaPipe's Face Landmarker would write."""
-    import cv2
-    import mediapipe as mp
-
-    vision = mp.tasks.vision
-    options = vision.FaceLandmarkerOptions(
-        mp.tasks.BaseOptions(model), vision.RunningMode.VIDEO, output_face_blendshapes=True
-    )
-    capture = cv2.VideoCapture(video)
-    with (
-        vision.FaceLandmarker.create_from_options(options) as landmarker,
-        Path(table).open("w") as file,
-    ):
-        rows = csv.writer(file)
-        while (pixels := capture.read()[1]) is not None:
-            image = mp.Image(mp.ImageFormat.SRGB, cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
-            milliseconds = int(capture.get(cv2.CAP_PROP_POS_MSEC))
-            faces = landmarker.detect_for_video(image, milliseconds).face_blendshapes
-            rows.writerow([milliseconds, *(f"{s.score:.4f}" for face in faces for s in face)])
+from tests.lab import GPDE, ffmpeg
 
 
 def measure(title, *command):
@@ -48,8 +27,6 @@ def measure(title, *command):
 
 
 def main(folder, share):
-    from tests.lab import GPDE, ffmpeg
-
     data, profile = Path(os.environ["GPDE_DATA"]), folder / "me.gpde"
     clip = data / "crema-d" / "1001_DFA_HAP_XX.flv"
     labels = "".join(f"{clip},{frame},happiness\n" for frame in range(1, 16))
@@ -69,7 +46,8 @@ def main(folder, share):
     )
     (_, little), (ours, much) = analyze("a tenth", short), analyze("long video", long)
     model = data / "peers" / "face_landmarker.task"
-    theirs, _ = measure("peer", sys.executable, __file__, long, model, folder / "peer.csv")
+    script = sys.executable, "-m", "gpde_app.evaluation.peer"
+    theirs, _ = measure("peer", *script, model, long, folder / "peer.csv")
     print(f"=> {theirs / ours:.2f} times the peer; {much / little - 1:+.1%} memory")
 
     brief = ffmpeg("-i", once, "-t", 0.5, folder / "brief.mp4")
@@ -81,8 +59,6 @@ def main(folder, share):
         print(f"=> {kind}: {one / two:.2f} times as fast on 2 cores")
 
 
-if __name__ == "__main__" and len(sys.argv) == 4:
-    peer(*sys.argv[1:])
-elif __name__ == "__main__":
+if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch), float(sys.argv[1]) if sys.argv[1:] else 1)

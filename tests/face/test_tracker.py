@@ -56,6 +56,12 @@ def test_a_far_face_that_comes_later_is_found_too():
     assert any(tracker.track(pixels) for _ in range(50))
 
 
+def test_a_face_that_enters_a_still_room_is_found_at_once():
+    tracker = Tracker()
+    assert not any(tracker.track(scene()) for _ in range(7))
+    assert tracker.track(scene((300, 200, 0.8)))
+
+
 def test_a_face_that_fills_the_picture_is_found():
     (left, top), (right, bottom) = (
         f(demo_face().mesh, axis=0).astype(int) for f in (np.min, np.max)
@@ -70,6 +76,7 @@ def test_it_stays_on_one_person_and_never_takes_the_other():
     nearer = scene(user, (700, 100, 1.4))
     assert all(tracker.track(nearer).mesh[:, 0].max() < 500 for _ in range(35))
     assert not any(tracker.track(scene((700, 100, 1.4))) for _ in range(20))
+    assert not tracker.track(scene()) and not tracker.track(scene((700, 100, 1.4)))
     back = tracker.track(nearer)
     assert back.mesh[:, 0].max() < 500 and back.track > first.track
 

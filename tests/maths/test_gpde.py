@@ -85,7 +85,7 @@ def test_weights_sum_to_one_and_the_order_of_rows_is_immaterial(sources, seed, r
 
 
 def test_a_class_that_the_sources_lack_is_named(sources):
-    with pytest.raises(ValueError, match="no class.*'z'"):
+    with pytest.raises(ValueError, match=r"no class.*'z'"):
         sources.adapt(np.zeros((1, 3)), ["z"])
 
 
