@@ -13,7 +13,7 @@ from gpde_app.training.cache import cache_path
 from gpde_app.training.corpus import Example, load_corpus, public_tables, whole_number
 from gpde_app.training.train import train_bank
 
-_BANK_CODE = ("face/*.py", "maths/gp.py", "maths/pooled.py", "model/features.py", "training/*.py")
+BANK_CODE = ("face/*.py", "maths/gp.py", "maths/pooled.py", "model/features.py", "training/*.py")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ def fold_bank(fold: int, table: Path | None = None) -> Bank:
 def bank_of(sources: Sequence[Example]) -> Bank:
     """Trained once, then read from the cache."""
     labels = [(e.key, e.subject, e.row.expression, e.row.aus, e.clip_emotion) for e in sources]
-    path = cache_path("bank", labels, *_BANK_CODE)
+    path = cache_path("bank", labels, *BANK_CODE)
     if not path.exists():
         save_bank(train_bank(sources), path)
     return load_bank(path)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +13,14 @@ from sklearn.metrics import roc_curve
 from gpde_app.arrays import Flags, Floats
 from gpde_app.errors import GpdeError
 from gpde_app.evaluation.methods import BASELINES, DEFAULT, Baselines, paper_features
-from gpde_app.evaluation.protocol import Target, examples_of, fold_bank, folds, targets
+from gpde_app.evaluation.protocol import BANK_CODE, Target, examples_of, fold_bank, folds, targets
 from gpde_app.evaluation.report import Report
 from gpde_app.evaluation.scores import PAPER_AUS, Outcomes, percent
 from gpde_app.model.bank import Bank
 from gpde_app.model.model import Model
 from gpde_app.outputs import AUS, EXPRESSIONS
 from gpde_app.profile import Profile
-from gpde_app.training.corpus import Example
+from gpde_app.training.cache import cache_path, cached_arrays
 from gpde_app.training.jobs import in_parallel, with_progress
 
 MEASURES = {
@@ -29,7 +30,7 @@ MEASURES = {
     "Balanced": Outcomes.balanced_accuracy,
     "Clip": Outcomes.clip_accuracy,
 }
-EQUAL_BETAS, WRONG_LABELS = "Default, equal betas", "Default, a tenth of the frames mislabelled"
+EQUAL_BETAS, WRONG_LABELS = "Default, equal betas", "Default, 10% mislabelled"
 _USUAL = 30  # frames
 
 Runs = dict[tuple[str, int], Outcomes]  # by method and number of calibration frames
@@ -106,22 +107,31 @@ def _mislabel(profile: Profile) -> Profile:
 def _run_baselines(
     people: Sequence[tuple[int, Target]], table: Path | None, sizes: Sequence[int]
 ) -> Runs:
-    @cache
-    def sources(fold: int) -> list[Example]:
-        return [e for e in examples_of(table) if e.fold != fold and e.row.extra.get("split")]
+    """Kept on disk, as the single source is slow to adapt."""
+    rows = [(e.key, e.row.expression, e.row.aus, e.row.extra) for e in examples_of(table)]
+    path = cache_path("baselines", (rows, sizes), *BANK_CODE, "maths/*.py", "evaluation/methods.py")
+    saved = cached_arrays(path, lambda: {"p": _predict_baselines(people, table, sizes)})["p"]
+    test = [example for _, target in people for example in target.test]
+    cases = product(("paper's", "our"), sizes, BASELINES)
+    return {
+        (f"{method}, {whose} features", 0 if method == BASELINES[0] else size): Outcomes.of(test, p)
+        for (whose, size, method), p in zip(cases, saved, strict=True)
+    }
 
-    parts = defaultdict(list)
+
+def _predict_baselines(
+    people: Sequence[tuple[int, Target]], table: Path | None, sizes: Sequence[int]
+) -> Floats:
+    """Probabilities (cases, test frames, outputs), by features, then size, then method."""
+    parts = []
     for fold in with_progress(sorted({fold for fold, _ in people}), "The paper's methods"):
-        choices = {"paper's": paper_features(sources(fold)), "our": fold_bank(fold, table).features}
-        for whose, features in choices.items():
-            methods = Baselines(sources(fold), cache(features.__call__))
-            for target in (target for own, target in people if own == fold):
-                for size in sizes:
-                    for name, outcomes in methods.predict(target.first(size), target.test).items():
-                        if name != BASELINES[0] or size == sizes[0]:
-                            frames = 0 if name == BASELINES[0] else size
-                            parts[f"{name}, {whose} features", frames].append(outcomes)
-    return {key: Outcomes.joined(part) for key, part in parts.items()}
+        sources = [e for e in examples_of(table) if e.fold != fold and e.row.extra.get("split")]
+        choices = paper_features(sources), fold_bank(fold, table).features
+        fitted = [Baselines(sources, cache(features.__call__)) for features in choices]
+        for target in (target for own, target in people if own == fold):
+            runs = (m.predict(target.first(n), target.test) for m, n in product(fitted, sizes))
+            parts.append(np.array([outcomes.p for run in runs for outcomes in run.values()]))
+    return np.concatenate(parts, axis=1)
 
 
 def _summary(runs: Runs) -> list[dict[str, object]]:

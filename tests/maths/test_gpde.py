@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -92,3 +94,10 @@ def test_a_class_that_the_sources_lack_is_named(sources):
 @parametrize_with_checks([GPDE()])
 def test_scikit_learns_conventions(estimator, check):
     check(estimator)
+
+
+def test_the_manuals_example_runs():
+    manual = (Path(__file__).parents[2] / "docs" / "method.md").read_text("utf-8")
+    names = {}
+    exec(manual.split("```python")[1].split("```")[0], names)
+    assert names["personal"].target_kernel_ and not names["model"].target_kernel_
