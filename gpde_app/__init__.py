@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from gpde_app.errors import GpdeError
     from gpde_app.exports.convert import export
     from gpde_app.maths.gpde import GPDE
-    from gpde_app.maths.mvlls import MvLLS
+    from gpde_app.maths.mvlls.estimator import MvLLS
     from gpde_app.outputs import AUS, EXPRESSIONS
     from gpde_app.profile import Profile
     from gpde_app.profiles.store import load_profile
@@ -29,7 +29,7 @@ _MODULES = {
     "GPDE": "maths.gpde",
     "Analyzer": "api",
     "GpdeError": "errors",
-    "MvLLS": "maths.mvlls",
+    "MvLLS": "maths.mvlls.estimator",
     "Profile": "profile",
     "Result": "result",
     "as_row": "tables.results",

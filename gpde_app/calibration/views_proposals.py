@@ -15,7 +15,7 @@ from gpde_app.calibration.quality import MIN_SHARPNESS, Fault, check_quality, sh
 from gpde_app.calibration.views import Shares, source_and_own
 from gpde_app.errors import GpdeError
 from gpde_app.face.face import Face
-from gpde_app.maths.mvlls import MvLLS
+from gpde_app.maths.mvlls.estimator import MvLLS
 from gpde_app.model.bank import Bank
 from gpde_app.outputs import EXPRESSIONS
 from gpde_app.profile import Profile, Sample

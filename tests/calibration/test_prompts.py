@@ -6,7 +6,7 @@ import pytest
 
 from gpde_app.calibration.drawing import draw_prompt
 from gpde_app.calibration.prompts import PROMPTS, gesture_prompts
-from gpde_app.evaluation.prompts import as_prompted
+from gpde_app.evaluation.calibration.prompts import as_prompted
 from gpde_app.outputs import AUS, EXPRESSIONS
 from gpde_app.profile import Profile
 from tests.faces import PROMPT, shipped_bank

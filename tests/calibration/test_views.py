@@ -6,7 +6,7 @@ import pytest
 from gpde_app.calibration.views_map import ANCHORS, ExpressionMap
 from gpde_app.calibration.views_proposals import FRONTAL, propose_labels
 from gpde_app.errors import GpdeError
-from gpde_app.evaluation.turning import turned
+from gpde_app.evaluation.mvlls.turning import turned
 from gpde_app.face.tracker import Tracker
 from gpde_app.outputs import EXPRESSIONS
 from gpde_app.profile import Profile, Sample

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from gpde_app.evaluation.alignments import candidates, unaligned
-from gpde_app.evaluation.mvlls_views import Samples, _choose, hide_labels, score
-from gpde_app.evaluation.turning import turned
+from gpde_app.evaluation.mvlls.alignments import candidates, unaligned
+from gpde_app.evaluation.mvlls.turning import turned
+from gpde_app.evaluation.mvlls.views import Samples, _choose, hide_labels, score
 from tests.faces import demo_face
 
 

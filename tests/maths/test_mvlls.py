@@ -12,10 +12,10 @@ from sklearn.manifold._locally_linear import barycenter_weights
 from sklearn.neighbors import KNeighborsClassifier
 
 from gpde_app.errors import GpdeError
-from gpde_app.maths.mvlls import MAX_DENSE_NODES, MvLLS
-from gpde_app.maths.mvlls_graph import histogram_graph, printed_graph
-from gpde_app.maths.mvlls_solver import solve_anchored, solve_by_deflation, solve_jointly
-from gpde_app.maths.mvlls_view import Nodes
+from gpde_app.maths.mvlls.estimator import MAX_DENSE_NODES, MvLLS
+from gpde_app.maths.mvlls.graph import histogram_graph, printed_graph
+from gpde_app.maths.mvlls.solver import solve_anchored, solve_by_deflation, solve_jointly
+from gpde_app.maths.mvlls.view import Nodes
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from gpde_app.arrays import Floats, Integers
 from gpde_app.errors import GpdeError
-from gpde_app.maths.mvlls_graph import histogram_graph, printed_graph
-from gpde_app.maths.mvlls_solver import solve_anchored, solve_by_deflation, solve_jointly
-from gpde_app.maths.mvlls_view import Nodes, guided_axes, principal_axes
+from gpde_app.maths.mvlls.graph import histogram_graph, printed_graph
+from gpde_app.maths.mvlls.solver import solve_anchored, solve_by_deflation, solve_jointly
+from gpde_app.maths.mvlls.view import Nodes, guided_axes, principal_axes
 
 MAX_NODES = 100_000  # finding neighbours takes N^2 time
 MAX_DENSE_NODES = 3000  # the printed graph and deflation take N^2 memory, and N^3 time an axis

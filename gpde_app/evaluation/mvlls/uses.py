@@ -10,10 +10,10 @@ from gpde_app.calibration.views_map import ANCHORS, ExpressionMap
 from gpde_app.calibration.views_proposals import propose_labels
 from gpde_app.errors import GpdeError
 from gpde_app.evaluation.methods import predict
+from gpde_app.evaluation.mvlls.turning import turned
 from gpde_app.evaluation.protocol import fold_bank, folds, targets
 from gpde_app.evaluation.report import Report
 from gpde_app.evaluation.scores import PAPER_AUS, Outcomes
-from gpde_app.evaluation.turning import turned
 from gpde_app.maths.gp import Kernel
 from gpde_app.maths.gpde import GPDE
 from gpde_app.model.bank import Bank

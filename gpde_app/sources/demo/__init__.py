@@ -12,8 +12,8 @@ from gpde_app.arrays import Pixels
 from gpde_app.calibration.prompts import PROMPTS, Kind, Prompt
 from gpde_app.frame import Frame
 from gpde_app.model.bank import Bank, load_bank
+from gpde_app.sources.demo.portrait import Portrait
 from gpde_app.sources.live import LiveSource
-from gpde_app.sources.portrait import Portrait
 
 FPS = 30
 SIZE = 640, 480

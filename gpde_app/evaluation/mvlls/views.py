@@ -8,7 +8,7 @@ from scipy.stats import bootstrap
 from sklearn.neighbors import KNeighborsClassifier
 
 from gpde_app.arrays import Flags, Floats, Integers
-from gpde_app.evaluation.alignments import Alignment, Views, candidates
+from gpde_app.evaluation.mvlls.alignments import Alignment, Views, candidates
 from gpde_app.evaluation.protocol import examples_of, fold_bank, folds
 from gpde_app.evaluation.report import Report
 from gpde_app.model.bank import Bank

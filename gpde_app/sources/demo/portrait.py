@@ -13,7 +13,7 @@ from gpde_app.calibration.movements import displacement, eye_span, keep_apart
 from gpde_app.face.geometry import register
 from gpde_app.face.tracker import Tracker
 from gpde_app.model.bank import Bank
-from gpde_app.sources import retouch
+from gpde_app.sources.demo import retouch
 
 # Grace Hopper, by James S. Davis for the US Navy: in the public domain, and part of matplotlib.
 _PHOTO = "mpl-data/sample_data/grace_hopper.jpg"

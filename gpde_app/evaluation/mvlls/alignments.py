@@ -11,7 +11,7 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
 
 from gpde_app.arrays import Floats, Integers
-from gpde_app.maths.mvlls import MvLLS
+from gpde_app.maths.mvlls.estimator import MvLLS
 
 PRINTED_SAMPLES = 500  # the printed method takes cubic time, so it learns from this many at most
 

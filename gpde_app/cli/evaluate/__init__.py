@@ -2,9 +2,9 @@
 
 import typer
 
-from gpde_app.cli.evaluate_accuracy import clips, subjects, views, webcams
-from gpde_app.cli.evaluate_calibration import gestures, prompts, quality
-from gpde_app.cli.evaluate_mvlls import mvlls
+from gpde_app.cli.evaluate.accuracy import clips, subjects, views, webcams
+from gpde_app.cli.evaluate.calibration import gestures, prompts, quality
+from gpde_app.cli.evaluate.mvlls import mvlls
 
 evaluate = typer.Typer(
     help="Run an experiment on people that the model has not seen.", no_args_is_help=True

@@ -22,9 +22,9 @@ def mvlls(
     out: ResultsOption = Path("results"),
 ) -> None:
     """MvLLS across views against CCA and PLS, each of its uses in the app, and its speed."""
-    from gpde_app.evaluation.mvlls_speed import report_speed
-    from gpde_app.evaluation.mvlls_uses import report_experts, report_map, report_proposals
-    from gpde_app.evaluation.mvlls_views import report_views
+    from gpde_app.evaluation.mvlls.speed import report_speed
+    from gpde_app.evaluation.mvlls.uses import report_experts, report_map, report_proposals
+    from gpde_app.evaluation.mvlls.views import report_views
     from gpde_app.evaluation.report import Report
 
     experiments = {

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gpde_app.arrays import Floats
-from gpde_app.maths.mvlls_graph import nearest
+from gpde_app.maths.mvlls.graph import nearest
 
 _TINY = 1e-12
 

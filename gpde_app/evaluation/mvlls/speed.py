@@ -6,9 +6,9 @@ import tracemalloc
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from gpde_app.evaluation.mvlls_views import SHARES, hide_labels
+from gpde_app.evaluation.mvlls.views import SHARES, hide_labels
 from gpde_app.evaluation.report import Report
-from gpde_app.maths.mvlls import MvLLS
+from gpde_app.maths.mvlls.estimator import MvLLS
 
 SAMPLES, WIDTHS, CLASSES = 10_000, (30, 100), 7
 _NEW_SAMPLES = 1000

@@ -16,7 +16,7 @@ from gpde_app.calibration.picking import (
 )
 from gpde_app.calibration.prompts import PROMPTS
 from gpde_app.calibration.quality import check_quality
-from gpde_app.evaluation.prompts import matching_prompt
+from gpde_app.evaluation.calibration.prompts import matching_prompt
 from gpde_app.evaluation.protocol import examples_of, fold_bank, folds, targets
 from gpde_app.evaluation.report import Report
 from gpde_app.evaluation.scores import percent
