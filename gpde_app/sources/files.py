@@ -1,4 +1,4 @@
-"""Videos and photos as frames, upright, in 8-bit colour and at their true times."""
+"""Videos and photos as frames, upright, unsquashed, in 8-bit colour and at their true times."""
 
 import os
 import warnings
@@ -28,6 +28,8 @@ _SAME_TIME = 1e-4  # seconds
 _LONGEST_DAMAGE = 300  # frames
 _MOST_PIXELS = 8192 * 4320
 _SIZE = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT
+_PIXEL_SHAPE = cv2.CAP_PROP_SAR_NUM, cv2.CAP_PROP_SAR_DEN
+_MOST_STRETCH = 4  # more than any camera's, so a fault of the file
 _ONLY_FATAL = 1
 _NEAR = 30  # frames that are quicker to decode than to jump over
 
@@ -79,7 +81,7 @@ class Photo(FileSource):
             raise GpdeError(f"{path} has over 178 megapixels. Scale it down.") from error
         except (OSError, ValueError, SyntaxError) as error:
             raise GpdeError(
-                f"{path} is damaged or not a photo. Save it again as JPEG or PNG."
+                f"{path} is damaged, or no photo that GPDE reads. Save it again as JPEG or PNG."
             ) from error
 
     def read(self) -> Frame | None:
@@ -103,11 +105,15 @@ class Video(FileSource):
         self.fps = fps if 0 < fps < _MILLISECOND_CLOCK else _USUAL_FPS
         self.frame_count = max(int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
         self._announced_seconds = self.frame_count / (fps or _USUAL_FPS)
+        self._stretch = _stretch_of(self._capture)
 
     def read(self) -> Frame | None:
         if not self._advance():
             return None
-        return Frame(self._capture.retrieve()[1], self._position, self._timestamp)
+        pixels = self._capture.retrieve()[1]
+        if self._stretch:
+            pixels = cv2.resize(pixels, None, fx=self._stretch[0], fy=self._stretch[1])
+        return Frame(pixels, self._position, self._timestamp)
 
     def seek(self, number: int) -> None:
         before = max(number, 1) - 1
@@ -240,3 +246,12 @@ def opencv_name(path: Path) -> str:
 
 def _time_of(capture: cv2.VideoCapture) -> float:
     return capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+
+
+def _stretch_of(capture: cv2.VideoCapture) -> tuple[float, float] | None:
+    """Across and down, for a camcorder's pixels that are not square. OpenCV leaves them so."""
+    wide, high = map(capture.get, _PIXEL_SHAPE)
+    if wide == high or not 0 < high / _MOST_STRETCH < wide < high * _MOST_STRETCH:
+        return None
+    on_its_side = capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180
+    return (1, wide / high) if on_its_side else (wide / high, 1)

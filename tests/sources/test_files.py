@@ -96,15 +96,27 @@ def test_zeroed_bytes_are_reported_and_the_rest_is_kept(clip, tmp_path, share, l
     assert "Copy it again" in shortfall
 
 
-@pytest.mark.parametrize("degrees", [90, 180, 270])
-def test_a_phones_rotation_is_applied(tmp_path, degrees):
-    stored = np.rot90(numbered(77), degrees // 90).copy()
-    path = write_video(tmp_path / "phone.mp4", [stored] * 2, "mp4v")
+def turn_track(path, degrees):
     cos, sin = (round(65536 * f(np.radians(degrees))) for f in (np.cos, np.sin))
     content = bytearray(path.read_bytes())  # the track's matrix: turn it clockwise
     struct.pack_into(">5i", content, content.rindex(b"tkhd") + 44, cos, sin, 0, -sin, cos)
     path.write_bytes(content)
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_phones_rotation_is_applied(tmp_path, degrees):
+    stored = np.rot90(numbered(77), degrees // 90).copy()
+    path = write_video(tmp_path / "phone.mp4", [stored] * 2, "mp4v")
+    turn_track(path, degrees)
     pixels = read_all(path)[0][0].pixels
+    assert (pixels.shape, number_on(pixels)) == ((64, 128, 3), 77)
+
+
+@pytest.mark.parametrize("degrees", [0, 90])
+def test_a_camcorders_pixels_are_made_square(clip, tmp_path, degrees):
+    path = encode(clip, tmp_path / "narrow.mp4", "-vf", "scale=96:64,setsar=4/3")
+    turn_track(path, degrees)
+    pixels = np.rot90(read_all(path)[0][76].pixels, degrees // 90)
     assert (pixels.shape, number_on(pixels)) == ((64, 128, 3), 77)
 
 
