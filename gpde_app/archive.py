@@ -4,7 +4,7 @@ import glob
 import json
 import math
 import os
-import tempfile
+import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,19 +24,27 @@ _MAX_INDEX_BYTES = 2**18  # the zip's own list of members: room for some 4,000 a
 def write_archive(
     path: Path, kind: str, version: int, header: Any, arrays: Arrays, compress: bool = True
 ) -> None:
-    """Replace the file at once or not at all. Only its owner can read it."""
+    """Only its owner can read it."""
     text = json.dumps({"kind": kind, "version": version, "header": header})
     save = np.savez_compressed if compress else np.savez
+    with replacing(path) as part:
+        part.touch(0o600, exist_ok=False)
+        with part.open("wb") as file:
+            save(file, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A hidden file to write, which takes the place of `path` once it is whole."""
+    part = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
     with writing(path):
-        handle, part = tempfile.mkstemp(".part", f".{path.name}.", path.parent)
         try:
-            with os.fdopen(handle, "wb") as file:
-                save(file, header=np.frombuffer(text.encode(), np.uint8), **arrays)
-                file.flush()
+            yield part
+            with part.open("r+b") as file:
                 os.fsync(file.fileno())
-            Path(part).replace(path)
+            part.replace(path)
         finally:
-            Path(part).unlink(missing_ok=True)
+            part.unlink(missing_ok=True)
 
 
 def remove_leftovers(path: Path) -> None:

@@ -91,7 +91,9 @@ def _analyze(job: Job, model: Model, slot: Slot, sidecar: Sidecar, progress: Pro
             "shortfall": source.shortfall,
         }
         if later := {kind: part for kind, part in parts.items() if kind in _FROM_TABLE}:
-            convert(read_results(table), job.table, sidecar, later)
+            results = read_results(table)
+            for kind, part in later.items():
+                convert(results, job.table, sidecar, kind, part)
         slot.publish(table, parts, sidecar)
     return sidecar
 

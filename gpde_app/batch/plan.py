@@ -46,12 +46,12 @@ class Outcome:
 
 def find_sources(inputs: Iterable[Path], out: Path) -> list[Path]:
     """Each file once, by its whole path. A folder gives the videos and photos at any depth."""
-    ours = {out.resolve() / kind for kind in Format}
+    ours = {out.resolve() / kind.folder for kind in Format}
     sources: dict[Path, None] = {}
     for path in inputs:
         # Not resolve(): a link's own name is the one that the user knows.
         path = Path(os.path.abspath(path))  # noqa: PTH100
-        sources |= dict.fromkeys(_walk(path, ours) if path.is_dir() else [path])
+        sources |= dict.fromkeys(_walk(path, set(ours)) if path.is_dir() else [path])
     if not sources:
         raise GpdeError("There are no videos or photos in those folders. Check the paths.")
     return list(sources)
@@ -90,11 +90,13 @@ def _key(name: str) -> str:
 
 
 def _walk(root: Path, skipped: set[Path]) -> Iterator[Path]:
-    for folder, folders, files in os.walk(root, onerror=_unreadable):
+    for folder, folders, files in os.walk(root, onerror=_unreadable, followlinks=True):
         here = Path(folder)
-        folders[:] = sorted(
-            name for name in folders if name[0] != "." and (here / name).resolve() not in skipped
-        )
+        if here.resolve() in skipped:
+            folders.clear()
+            continue
+        skipped.add(here.resolve())  # a link may lead to it again
+        folders[:] = sorted(name for name in folders if name[0] != ".")
         yield from (
             here / name for name in sorted(files) if name[0] != "." and is_media(Path(name))
         )

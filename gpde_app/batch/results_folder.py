@@ -28,9 +28,16 @@ class Slot:
         earlier = read_sidecar(self._job.table)
         if _origin(earlier) == _origin(self._sidecar):
             return earlier if all(path.exists() for path in self._wanted) else None
-        if self._job.source in self._files():
+        present = self._files()
+        if self._job.source in present:
             raise GpdeError(f"Its results would replace {self._job.source}. Choose another --out.")
-        if (present := self._files()) and not self._job.settings.overwrite:
+        unwanted = set(self._exports.values()).intersection(present).difference(self._wanted)
+        if unwanted and not _origin(earlier):
+            raise GpdeError(
+                f"{min(unwanted)} came from no analysis, and would pass for an export of "
+                f"{self._job.source.name}. Move it, or choose another --out."
+            )
+        if present and not self._job.settings.overwrite:
             raise GpdeError(
                 f"{present[0]} exists already{_difference(earlier, self._sidecar)}. "
                 "Choose another --out, or replace it with --overwrite."

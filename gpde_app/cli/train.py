@@ -33,7 +33,8 @@ def train(
     from gpde_app.training.corpus import load_corpus, public_tables
     from gpde_app.training.train import train_bank
 
-    if out.exists() and not overwrite and (tables or out != SHIPPED):
+    rebuilding = not tables and out == SHIPPED and features is FeatureChoice.DEFAULT
+    if out.exists() and not (overwrite or rebuilding):
         raise GpdeError(f"{out} exists. Choose another --out, or pass --overwrite.")
     examples = [example for table in tables or public_tables() for example in load_corpus(table)]
     with writing(out):

@@ -16,11 +16,15 @@ class Format(StrEnum):
     PLOT = "plot"
     VIDEO = "video"
 
+    @property
+    def folder(self) -> str:
+        return "annotated" if self is Format.VIDEO else self.value  # studies have a `video` folder
+
     def path(self, table: Path, photo: bool = False) -> Path:
         """Each format has a folder beside the table, so that `*.csv` finds one kind of file."""
         suffixes = {"elan": ".eaf", "parquet": ".parquet", "plot": ".png", "video": ".mp4"}
         suffix = ".jpg" if photo and self is Format.VIDEO else suffixes.get(self, ".csv")
-        return table.parent / self / f"{table.stem}{suffix}"
+        return table.parent / self.folder / f"{table.stem}{suffix}"
 
 
 def require_writers(formats: Iterable[Format]) -> None:

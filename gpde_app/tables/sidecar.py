@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gpde_app.archive import replacing
 from gpde_app.profile import Profile
 
 if TYPE_CHECKING:
@@ -39,9 +40,8 @@ def describe(model: Model, profile_name: str | None) -> Sidecar:
 
 def write_sidecar(path: Path, sidecar: Sidecar) -> None:
     written = datetime.now().astimezone().isoformat(timespec="seconds")
-    part = path.with_suffix(".json.part")
-    part.write_text(json.dumps({**sidecar, "written": written}, indent=2) + "\n")
-    part.replace(path)
+    with replacing(path) as part:
+        part.write_text(json.dumps({**sidecar, "written": written}, indent=2) + "\n")
 
 
 def read_sidecar(table: Path) -> Sidecar:
@@ -53,13 +53,19 @@ def read_sidecar(table: Path) -> Sidecar:
     return sidecar if isinstance(sidecar, dict) else {}
 
 
-def find_video(table: Path, sidecar: Sidecar) -> Path | None:
-    """The recorded video or the analysed file, where it was or else beside the table."""
+def media_path(sidecar: Sidecar) -> Path | None:
+    """The recorded video or the analysed file."""
     match sidecar:
         case {"video": {"path": str(name)}} | {"source": {"path": str(name)}}:
-            places = table.parent / name, table.parent / Path(name).name
-            return next((place for place in places if place.is_file()), None)
+            return Path(name)
     return None
+
+
+def find_video(table: Path, sidecar: Sidecar) -> Path | None:
+    """The sidecar's media, where it was or else beside the table."""
+    path = media_path(sidecar)
+    places = (table.parent / path, table.parent / path.name) if path else ()
+    return next((place for place in places if place.is_file()), None)
 
 
 def _profile_id(profile: Profile) -> str:

@@ -2,6 +2,7 @@ import csv
 import json
 import multiprocessing
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from gpde_app import Analyzer, GpdeError, api, as_row, read_results
-from gpde_app.batch.plan import Job, Settings, table_names
+from gpde_app.batch.plan import Job, Settings, find_sources, table_names
 from gpde_app.batch.processes import run_in_processes
 from gpde_app.batch.run import run_batch
 from gpde_app.locations import DEFAULT_BANK
@@ -102,6 +103,30 @@ def test_other_results_are_replaced_only_on_request(tmp_path, out, capsys):
     (first.parent / "x.csv").write_text("my own notes")
     assert analyze(first, "--out", first.parent) == 1
     assert (first.parent / "x.csv").read_text() == "my own notes"
+
+
+def test_a_studys_own_folders_are_neither_skipped_nor_emptied(tmp_path, capsys):
+    video = write_story(tmp_path / "video" / "x.avi")
+    original = shutil.copy(video, video.with_suffix(".mp4"))
+    assert find_sources([tmp_path], tmp_path) == [video, original]
+    (coded := tmp_path / "elan" / "x.eaf").parent.mkdir()
+    coded.write_text("coded by hand")
+    assert analyze(video, "--out", tmp_path, "--overwrite") == 1
+    assert "came from no analysis" in capsys.readouterr().err
+    coded.rename(tmp_path / "x.eaf")
+    assert analyze(video, "--out", tmp_path, "--overwrite", "--export", "video") == 0
+    assert original.read_bytes() == video.read_bytes()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+def test_a_folder_gives_linked_folders_once_and_a_phones_photos(tmp_path, out):
+    for name in ("study/a.HEIC", "study/b.mxf", "disk/c.ts"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    for link, target in {"study/more": "disk", "study/same": "disk", "disk/back": "study"}.items():
+        (tmp_path / link).symlink_to(tmp_path / target)
+    found = find_sources([tmp_path / "study"], out)
+    assert [path.name for path in found] == ["a.HEIC", "b.mxf", "c.ts"]
 
 
 def test_another_export_keeps_edits_and_is_no_input(clip):

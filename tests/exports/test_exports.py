@@ -1,3 +1,4 @@
+import errno
 import json
 import shutil
 
@@ -10,6 +11,7 @@ from pympi import Eaf
 
 from gpde_app import GpdeError, export, exports, read_results
 from gpde_app.exports import Format
+from gpde_app.exports.openface import OpenFaceLines
 from gpde_app.exports.plot import summary
 from gpde_app.sources.files import open_file
 from tests.faces import demo_pixels
@@ -72,7 +74,7 @@ def test_the_annotated_video_shows_points_only_on_a_face(table, out):
         pictures = [frame.pixels[:, :640].astype(int) for frame in video]
     green = [(p[..., 1] - np.maximum(p[..., 0], p[..., 2]) > 15).sum() > 49 for p in pictures]
     assert green == read_results(table).success.tolist()
-    assert Image.open(out / "video" / "p.jpg").size == (910, 480)
+    assert Image.open(out / "annotated" / "p.jpg").size == (910, 480)
 
 
 def test_the_plot_shows_the_share_of_time(table):
@@ -94,3 +96,22 @@ def test_a_table_is_exported_later_without_overwriting(table, tmp_path, monkeypa
     for kind, message in {"video": "gpde analyze", "parquet": "standalone"}.items():
         with pytest.raises(GpdeError, match=message):
             export(copy, [kind])
+
+
+def test_a_photos_table_gets_the_same_openface_header_later(out, tmp_path):
+    for name in ("p.csv", "p.json"):
+        shutil.copy(out / name, tmp_path)
+    (later,) = export(tmp_path / "p.csv", "openface")
+    assert list(pd.read_csv(later)) == list(pd.read_csv(out / "openface" / "p.csv"))
+
+
+def test_a_failed_export_leaves_the_earlier_one_and_nothing_else(table, tmp_path, monkeypatch):
+    def fill_the_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (earlier,) = export(copy := shutil.copy(table, tmp_path), "openface")
+    before = earlier.read_bytes()
+    monkeypatch.setattr(OpenFaceLines, "line", fill_the_disk)
+    with pytest.raises(GpdeError, match="No space"):
+        export(copy, "openface", overwrite=True)
+    assert [path.read_bytes() for path in earlier.parent.iterdir()] == [before]
