@@ -4,9 +4,11 @@ import math
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from gpde_app.arrays import Pixels
 from gpde_app.calibration.from_table import calibrate_from_table
@@ -38,7 +40,7 @@ class Analyzer:
     def analyze_file(self, path: Path | str) -> Iterator[Result]:
         """A result for every frame of a video, or one for a photo. Warns of a damaged video."""
         with open_file(path) as source, closing(read_ahead(source)) as frames:
-            yield from map(Pipeline(self.model).process, frames)
+            yield from map(partial(_process, Pipeline(self.model)), frames)
             if source.shortfall:
                 warnings.warn(source.shortfall, stacklevel=2)
 
@@ -54,14 +56,14 @@ class Analyzer:
                 f"not {pixels.dtype} of shape {pixels.shape}."
             )
         if timestamp is None:
-            return Pipeline(self.model).process(Frame(pixels, 1, 0.0))
+            return _process(Pipeline(self.model), Frame(pixels, 1, 0.0))
         if not self._timestamp < timestamp < math.inf:
             raise GpdeError(
                 f"The timestamp {timestamp} does not follow {self._timestamp}. "
                 "Call reset() before another video."
             )
         self._frames, self._timestamp = self._frames + 1, timestamp
-        return self._pipeline.process(Frame(pixels, self._frames, timestamp))
+        return _process(self._pipeline, Frame(pixels, self._frames, timestamp))
 
     def reset(self) -> None:
         """Forget the video that `analyze_frame` has been following."""
@@ -75,3 +77,14 @@ def calibrate(labels: Path | str, profile: Path | str) -> Profile:
     for warning in report.warnings:
         warnings.warn(warning, stacklevel=2)
     return report.profile
+
+
+def _process(pipeline: Pipeline, frame: Frame) -> Result:
+    """On one BLAS thread, as others only spin between frames. The caller's setting returns."""
+    with _blas().limit(limits=1):
+        return pipeline.process(frame)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")

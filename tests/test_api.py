@@ -6,9 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import gpde_app
 from gpde_app import GpdeError, as_row
+from gpde_app.pipeline import Pipeline
 from tests.faces import demo_pixels
 from tests.lab import analyzer, gpde, write_photo, write_story
 
@@ -54,6 +56,20 @@ def test_a_second_pass_and_single_frames_give_the_same_numbers(tmp_path):
     assert list(map(as_row, first)) == list(map(as_row, second)) == list(map(as_row, single))
     with pytest.raises(GpdeError, match="reset"):
         analyzer().analyze_frame(demo_pixels(), 0.0)
+
+
+def test_a_frame_takes_one_blas_thread_and_the_callers_setting_stays(tmp_path, monkeypatch):
+    def threads(*_):
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    photo = write_photo(tmp_path / "a.png", demo_pixels())
+    analyzer().reset()
+    monkeypatch.setattr(Pipeline, "process", threads)
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        assert analyzer().analyze_frame(demo_pixels()) == {1}
+        assert analyzer().analyze_frame(demo_pixels(), 0.0) == {1}
+        assert [(inside, threads()) for inside in analyzer().analyze_file(photo)] == [({1}, before)]
 
 
 def test_a_truncated_video_warns(tmp_path):
