@@ -53,6 +53,8 @@ def calibrate_from_table(
     warnings = [_left_out(cause, lines) for cause, lines in left_out.items() if lines]
     if unread := [name for name in rows[0].extra if re.match(r"au[\s_]*\d|emotion", name)]:
         warnings.append(f"These columns are not ones that GPDE reads: {', '.join(unread)}.")
+    if len(people := {row.extra.get("subject") for row in labelled} - {None, ""}) > 1:
+        warnings.append(f"The column subject names {len(people)} people, but a profile is of one.")
     saved = save_profile(profile, edited, base)
     return Report(saved, len(samples) - len(again), len(again) - relabelled, relabelled, warnings)
 

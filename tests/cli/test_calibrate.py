@@ -49,6 +49,12 @@ def test_it_names_what_it_leaves_out(table, capsys):
     assert len(load_profile(table.with_suffix(".gpde")).samples) == 1
 
 
+def test_it_warns_of_several_people(table):
+    table.write_text("file,frame,subject,AU12\nclip.avi,1,A,0\nphoto.png,,B,0\n")
+    with pytest.warns(UserWarning, match="2 people"):
+        calibrate(table, "me")
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
