@@ -1,4 +1,4 @@
-"""Records a live session, and opens it again."""
+"""Records live results, and opens a recording again."""
 
 from __future__ import annotations
 

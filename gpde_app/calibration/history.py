@@ -1,7 +1,7 @@
 """Edits to a profile, each of which can be undone."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from gpde_app.profile import Gesture, Profile, Sample
@@ -49,14 +49,6 @@ class History:
     def delete(self, ids: Collection[str]) -> None:
         self._commit(sample for sample in self.profile.samples if sample.id not in ids)
 
-    def set_label(self, ids: Collection[str], name: str, present: bool | None) -> None:
-        """Mark an AU or a gesture as present, absent or (None) unknown."""
-        self._change(ids, lambda sample: with_label(sample, name, present))
-
-    def set_expression(self, ids: Collection[str], expression: str | None) -> None:
-        ids = {s.id for s in self.profile.samples if s.id in ids and s.expression != expression}
-        self._change(ids, lambda sample: replace(sample, expression=expression))
-
     def set_gesture(self, gesture: Gesture) -> None:
         """Add a gesture, or change the hold and cooldown of the one with its name."""
         by_name = {known.name: known for known in (*self.profile.gestures, gesture)}
@@ -72,9 +64,6 @@ class History:
             ),
             [gesture for gesture in self.profile.gestures if gesture.name != name],
         )
-
-    def _change(self, ids: Collection[str], change: Callable[[Sample], Sample]) -> None:
-        self._commit(change(s) if s.id in ids else s for s in self.profile.samples)
 
     def _commit(self, samples: Iterable[Sample], gestures: Iterable[Gesture] | None = None) -> None:
         edited = Profile(

@@ -1,11 +1,11 @@
 """`gpde` with no command: the window."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from gpde_app.cli.options import BankOption
 from gpde_app.system import require_desktop
 
 
@@ -23,9 +23,7 @@ def window(
         str | None,
         typer.Option(metavar="P", help="A profile's name or .gpde file. By default, the last one."),
     ] = None,
-    bank: Annotated[
-        Path | None, typer.Option(metavar="B", help="A bank of experts from `gpde train`.")
-    ] = None,
+    bank: BankOption = None,
 ) -> None:
     """Facial action units and expressions, adapted to your own face.
 

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
-from gpde_app.calibration.history import History
+from gpde_app.calibration.history import History, with_label
 from gpde_app.errors import GpdeError
 from gpde_app.profile import Gesture, Profile
-from tests.profiles.samples import noise_sample
+from tests.profiles.samples import noise_sample, relabel
 
 
 @pytest.fixture
@@ -17,16 +19,16 @@ def labels(history):
 
 
 def test_a_label_is_present_absent_or_unknown(history):
-    history.set_label({"1", "2"}, "AU12", False)
-    history.set_label({"1"}, "AU04", None)
-    history.set_label({"2"}, "AU25", True)
+    relabel(history, {"1", "2"}, with_label, "AU12", False)
+    relabel(history, {"1"}, with_label, "AU04", None)
+    relabel(history, {"2"}, with_label, "AU25", True)
     assert labels(history) == {"1": {"AU12": False}, "2": {"AU12": False, "AU25": True}}
 
 
 def test_every_edit_can_be_undone_and_redone(history):
     states = [history.profile]
     for edit in (
-        lambda: history.set_expression({"2"}, "fear"),
+        lambda: relabel(history, {"2"}, replace, expression="fear"),
         lambda: history.set_gesture(Gesture("wink")),
         lambda: history.add([noise_sample(3)]),
         lambda: history.delete({"1"}),
@@ -45,8 +47,7 @@ def test_every_edit_can_be_undone_and_redone(history):
 
 
 def test_an_edit_that_changes_nothing_is_no_step(history):
-    history.set_label({"1"}, "AU04", True)
-    history.set_expression({"1"}, "anger")
+    relabel(history, {"1"}, with_label, "AU04", True)
     history.delete(())
     assert not history.can_undo
 
@@ -58,7 +59,7 @@ def test_a_second_take_replaces_the_first(history):
 
 def test_removing_a_gesture_removes_its_labels_and_its_own_frames(history):
     history.set_gesture(Gesture("wink"))
-    history.set_label({"1", "2"}, "wink", True)
+    relabel(history, {"1", "2"}, with_label, "wink", True)
     history.remove_gesture("wink")
     assert labels(history) == {"1": {"AU04": True}}
     assert history.profile.gestures == ()

@@ -21,3 +21,8 @@ def contents(profile):
         for measured in [(s.face.crop, s.face.points, s.face.to_frame)]
     ]
     return samples, profile.gestures
+
+
+def relabel(history, ids, change, *arguments, **fields):
+    """As the window does it."""
+    history.add([change(s, *arguments, **fields) for s in history.profile.samples if s.id in ids])

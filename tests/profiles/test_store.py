@@ -8,12 +8,12 @@ import pytest
 from filelock import FileLock
 from typer.testing import CliRunner
 
-from gpde_app.calibration.history import History
+from gpde_app.calibration.history import History, with_label
 from gpde_app.cli import app
 from gpde_app.errors import GpdeError
 from gpde_app.profile import Gesture, Profile
 from gpde_app.profiles import rules, store
-from tests.profiles.samples import contents, noise_sample
+from tests.profiles.samples import contents, noise_sample, relabel
 
 PROFILE = Profile(
     (
@@ -91,11 +91,11 @@ def test_two_copies_keep_each_others_edits():
     store.save_profile("me", PROFILE)
     bases = store.load_profile("me"), store.load_profile("me")
     one, two = map(History, bases)
-    one.set_label({"1"}, "AU07", True)
+    relabel(one, {"1"}, with_label, "AU07", True)
     one.delete({"2", "3"})
     one.add([noise_sample(4)])
-    two.set_label({"1"}, "AU12", None)
-    two.set_expression({"1", "3"}, "fear")
+    relabel(two, {"1"}, with_label, "AU12", None)
+    relabel(two, {"1", "3"}, replace, expression="fear")
     two.set_gesture(Gesture("puff"))
     two.add([noise_sample(5)])
 

@@ -23,6 +23,7 @@ from gpde_app.evaluation.scores import percent
 from gpde_app.face.face import Face
 from gpde_app.face.tracker import Tracker
 from gpde_app.model.model import Model
+from gpde_app.training.conditions import shrink
 
 
 def report_quality(report: Report) -> None:
@@ -60,9 +61,7 @@ def _spoilers() -> dict[str, Callable[[Pixels, Face], Pixels]]:
         return lambda p, _: np.clip(noise.normal(p * gain, 3), 0, 255).astype(np.uint8)
 
     def small(height: int) -> Callable[[Pixels, Face], Pixels]:
-        return lambda p, f: cv2.resize(
-            p, None, fx=height / f.height, fy=height / f.height, interpolation=cv2.INTER_AREA
-        )
+        return lambda p, f: shrink(p, height / f.height)
 
     def blurred(share: float) -> Callable[[Pixels, Face], Pixels]:
         return lambda p, f: cv2.GaussianBlur(p, (0, 0), share * f.height)
