@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 from gpde_app.calibration.prompts import Prompt
 from gpde_app.profile import Sample
 from gpde_app.profiles.store import profile_path
-from gpde_app.sources import devices
+from gpde_app.sources import DEMO, devices
 from gpde_app.ui.controls.course import Course
 from gpde_app.ui.controls.header import Header, app_icon
 from gpde_app.ui.controls.picture import Picture
@@ -33,12 +33,15 @@ from gpde_app.ui.pages.review import ReviewPage
 from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.outlets import Outlets
 from gpde_app.ui.state.personal import DEFAULT_NAME, Personal
+from gpde_app.ui.state.run import is_recording
 from gpde_app.ui.state.settings import Settings
 from gpde_app.ui.theme import THEMES, apply_theme, current_theme, system_theme_name
 from gpde_app.ui.widgets.basics import column, shortcut
 from gpde_app.ui.widgets.notice import Notice
 
 _SHARES = {"body": [490, 760], "left": [420, 220]}  # a 4:3 picture fills its card
+# The demo has a last profile of its own, so that its face does not end up in the user's.
+_FIRST_PROFILES = {"profile": DEFAULT_NAME, "demo_profile": "Demo"}
 
 
 class Window(QWidget):
@@ -77,12 +80,21 @@ class Window(QWidget):
         self._restore_geometry()
         self.setFocus()
         self._launch = source, profile, bank
+        self._profile_key = "demo_profile" if source == DEMO else "profile"
 
     def start(self) -> None:
         """Call it once the window is on screen: loading competes with drawing."""
         source, profile, bank = self._launch
-        self.personal.start(profile or self.settings.text("profile", DEFAULT_NAME), bank)
+        self.personal.open(profile or self._usual_profile())
+        self.personal.start(bank)
         self.feed.open(source or self._usual_camera())
+
+    def open(self, spec: str) -> None:
+        key = "demo_profile" if spec == DEMO else "profile"
+        if key != self._profile_key and not is_recording(spec):
+            self._profile_key = key
+            self.personal.open(self._usual_profile())
+        self.feed.open(spec)
 
     def go_to(self, page: Page) -> None:
         self.header.tabs.choose(self.pages.index(page))
@@ -103,7 +115,7 @@ class Window(QWidget):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()[:1]))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.feed.open(event.mimeData().urls()[0].toLocalFile())
+        self.open(event.mimeData().urls()[0].toLocalFile())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.notice.place()
@@ -153,13 +165,13 @@ class Window(QWidget):
     def _connect_controls(self) -> None:
         header = self.header
         header.tabs.chosen.connect(self._turn_page)
-        header.source.source_wanted.connect(self.feed.open)
+        header.source.source_wanted.connect(self.open)
         header.source.recording_wanted.connect(self.output.choose_recording)
         header.profile.told.connect(self.notice.tell)
         header.view.changed.connect(self._apply_view)
         header.record.clicked.connect(self.output.toggle_recording)
-        header.mark.clicked.connect(lambda: self.outlets.mark(self.output.marker.text()))
-        self.picture.source_wanted.connect(self.feed.open)
+        header.mark.clicked.connect(self.output.mark)
+        self.picture.source_wanted.connect(self.open)
         self.picture.video_wanted.connect(header.source.choose_video)
         self.course.frame_wanted.connect(self.picture.scrub)
         shortcut(self, "Ctrl+O", header.source.choose_video)
@@ -205,7 +217,7 @@ class Window(QWidget):
 
     def _reopen(self, table: str) -> None:
         self.go_to(self.live)
-        self.feed.open(table)
+        self.open(table)
 
     def _apply_view(self) -> None:
         theme = THEMES.get(self.settings.text("theme")) or THEMES[system_theme_name()]
@@ -221,17 +233,22 @@ class Window(QWidget):
         remembered = self.settings.text("camera", "0")
         return remembered if remembered in names or not names else names[0]
 
+    def _usual_profile(self) -> str:
+        return self.settings.text(self._profile_key, _FIRST_PROFILES[self._profile_key])
+
     def _remember_camera(self) -> None:
         if self.feed.is_camera and self.feed.name != "Camera" and not self.feed.problem:
             self.settings.setValue("camera", self.feed.name)
 
     def _introduce_profile(self) -> None:
-        if self.personal.name == self._launch[1] and not profile_path(self.personal.name).exists():
+        """A mistyped name, or a file on a disk that is not there, must not pass unnoticed."""
+        name = self.personal.name
+        if name not in _FIRST_PROFILES.values() and not profile_path(name).exists():
             self.notice.tell(f"“{self.personal.title}” is a new profile, and still empty.")
 
     def _remember_profile(self) -> None:
-        if self.personal.wanted and self.personal.name != self.settings.text("profile"):
-            self.settings.setValue("profile", self.personal.name)
+        if self.personal.wanted and self.personal.name != self._usual_profile():
+            self.settings.setValue(self._profile_key, self.personal.name)
 
     def _report_shortfall(self) -> None:
         if self.feed.file and self.feed.file.shortfall:

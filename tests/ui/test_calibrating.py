@@ -1,5 +1,6 @@
 import threading
 
+import cv2
 import pytest
 
 from gpde_app.calibration.prompts import PROMPTS, prompt_key
@@ -37,7 +38,7 @@ def test_a_newcomer_calibrates_hands_free_and_is_remembered(launch, brisk):
 
     window = launch("demo").sees_a_face()
     assert window.live.weights.reading.personal
-    assert f"{frames} of your frames" in window.live.detail.text
+    wait(lambda: f"{frames} of your frames" in window.live.detail.text)
 
 
 def test_prompts_can_be_skipped_and_redone_and_survive_a_closed_window(launch, brisk):
@@ -52,7 +53,7 @@ def test_prompts_can_be_skipped_and_redone_and_survive_a_closed_window(launch, b
     user.press("S", "S", "Backspace")
     assert window.calibrate.guiding.prompt.text() == PROMPTS[2].text
     user.leave()
-    assert poses(load_profile("default")) == {"rest"}
+    assert poses(load_profile("Demo")) == {"rest"}
 
     user = launch("demo")
     page = user.sees_a_face().calibrate
@@ -169,7 +170,9 @@ def test_a_gesture_is_taught_timed_and_fires(launch, brisk):
 
     assert page.events.item(0).text().endswith("Glad brows")
     assert window.picture.preview.caption == "Glad brows"
-    assert load_profile("default").gestures[0].hold == 0.1
+    assert load_profile("Demo").gestures[0].hold == 0.1
+    user.choose(window.header.source, "Demo (synthetic)")
+    assert not page.events.count()
     user.click(page.remove)
     assert not window.personal.profile.samples
 
@@ -215,3 +218,43 @@ def test_a_key_pressed_while_a_video_plays_labels_the_frame_on_screen(launch, cl
 
     (sample,) = window.personal.profile.samples
     assert (sample.face, sample.expression) == (seen, "disgust")
+
+
+def test_a_frame_relabelled_in_the_review_shows_its_new_labels(launch, clip):
+    user = launch(clip)
+    window = user.sees_a_face()
+    user.go_to("Label")
+    user.scrub_to(15)
+    user.press("2", "Return")
+
+    user.go_to("Review")
+    user.press("5")
+    user.go_to("Label")
+
+    assert window.label.editor.expression == "happiness"
+
+
+def test_a_photo_can_be_labelled_but_not_played_or_guided(launch, tmp_path):
+    cv2.imwrite(str(tmp_path / "photo.png"), demo_pixels())
+    user = launch(tmp_path / "photo.png")
+    window = user.sees_a_face()
+
+    user.go_to("Calibrate")
+    assert not window.calibrate.begin.isEnabled()
+    assert not (window.picture.hold.isVisible() or window.picture.slider.isVisible())
+    user.go_to("Label")
+    user.press("1", "Return")
+    assert [sample.expression for sample in window.personal.profile.samples] == ["neutral"]
+
+
+def test_the_guide_stops_when_the_source_changes(launch, cameras):
+    cameras.plug(pixels=demo_pixels())
+    cameras.plug("Next door", pixels=demo_pixels())
+    user = launch()
+    page = user.sees_a_face().calibrate
+    user.go_to("Calibrate")
+    user.click(page.begin)
+
+    user.choose(user.window.header.source, "Next door")
+
+    assert page.welcome.isVisible()

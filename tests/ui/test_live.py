@@ -26,7 +26,7 @@ def test_it_predicts_before_any_calibration(launch):
     assert drawn(window.live.expressions).sum() == pytest.approx(1)
     assert window.picture.preview.landmarks.shape == (49, 2)
     assert len(window.live.weights.drawn_weights) == len(shipped_bank().experts)
-    assert "Generic" in window.live.detail.text
+    wait(lambda: "Generic" in window.live.detail.text)
     assert window.live.calibrate.isVisible()
 
 
@@ -53,8 +53,9 @@ def test_the_users_expert_is_the_last_bar_and_red(launch, calibrated):
 
     assert x > max(plot.sources.opts["x"])
     assert plot.grab().toImage().pixelColor(middle) == QColor(current_theme().own)
-    assert plot.describe(x).startswith(f"Expert: You\nWeight: {height:.2%}")
-    assert plot.describe(0).startswith(f"Expert: {shipped_bank().experts[0]}\n")
+    assert plot.describe(x).startswith(f"Your own expert\nWeight: {height:.2%}")
+    assert plot.describe(0).startswith(f"Source person {shipped_bank().experts[0]}\n")
+    assert plot.describe(max(plot.sources.opts["x"])).startswith("Others: people")
 
 
 def test_one_switch_compares_with_the_generic_model(launch, calibrated, cameras):
@@ -81,6 +82,7 @@ def test_no_old_value_lingers_when_the_face_leaves(launch, cameras):
     assert not window.live.aus.values
     assert not window.live.expressions.values
     assert not window.live.weights.drawn_weights.size
+    assert window.live.weights.getAxis("bottom")._tickLevels == [[]]
     assert window.picture.preview.landmarks is None
     assert not window.picture.pose.text
     assert not window.live.wrong.isEnabled()
@@ -90,7 +92,10 @@ def test_no_old_value_lingers_when_the_face_leaves(launch, cameras):
 def test_unsure_is_a_visible_state(launch, monkeypatch):
     monkeypatch.setattr("gpde_app.model.model.is_unsure", lambda *_: True)
 
-    assert launch("demo").sees_a_face().live.headline.text == "Unsure"
+    live = launch("demo").sees_a_face().live
+
+    assert live.headline.text == "Unsure"
+    assert "covered" in live.detail.text
 
 
 def test_a_slow_analysis_takes_the_newest_camera_frame_off_the_ui_thread(

@@ -1,3 +1,5 @@
+import csv
+import json
 import socket
 import subprocess
 import sys
@@ -10,7 +12,8 @@ from pythonosc.osc_packet import OscPacket
 
 from gpde_app import Analyzer
 from gpde_app.streams import Stream, lsl
-from gpde_app.tables.results import read_results
+from gpde_app.tables.markers import read_markers
+from gpde_app.tables.results import AU_COLUMNS, EXPRESSION_COLUMNS, read_results
 from tests.ui.user import wait
 
 
@@ -158,3 +161,51 @@ def test_a_stream_that_breaks_is_switched_off_and_reported(launch, shared):
 
     user.reads("The LSL stream has stopped")
     wait(lambda: not user.window.output.switches["LSL"].isChecked())
+
+
+def test_json_lines_are_printed_while_their_switch_is_on(launch, capfd):
+    user = launch("demo")
+    window, frames = user.sees_a_face(), []
+    user.go_to("Output")
+    user.click(window.output.switches["JSON"])
+    wait(window.header.streaming.isVisible)
+    window.feed.arrived.connect(frames.append)
+    wait(lambda: len(frames) > 3)
+
+    user.click(window.output.switches["JSON"])
+    wait(lambda: not window.outlets.busy)
+    printed = {row["frame"]: row for row in map(json.loads, capfd.readouterr().out.splitlines())}
+    moment = next(each for each in frames if each.result.frame.number in printed)
+    frames.clear()
+    wait(lambda: len(frames) > 3)
+
+    row = printed[moment.result.frame.number]
+    assert row["AU12_p"] == pytest.approx(moment.probabilities["AU12"], abs=1e-4)
+    assert not capfd.readouterr().out
+
+
+def test_an_empty_folder_means_the_usual_one_and_enter_sets_a_marker(launch, tmp_path, monkeypatch):
+    monkeypatch.setattr("gpde_app.ui.pages.output.user_documents_path", lambda: tmp_path)
+    user = launch("demo")
+    table = start_recording(user, "")
+
+    user.type(user.window.output.marker, "door")
+    QTest.keyClick(user.window.output.marker, Qt.Key.Key_Return)
+    user.leave()
+
+    assert table.parent == tmp_path / "GPDE recordings"
+    assert [marker.text for marker in read_markers(table)] == ["door"]
+
+
+def test_a_trimmed_table_replays_with_its_own_gestures(launch, tmp_path):
+    row = {"frame": 1, "timestamp": 0, "success": 1, "expression": "neutral"}
+    row |= dict.fromkeys((*EXPRESSION_COLUMNS, *AU_COLUMNS), 0.1)
+    row |= {"gesture_Wink_p": 0.9, "gesture_Wink_c": 1}
+    with (tmp_path / "trimmed.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([row, row.values()])
+    window = launch(tmp_path / "trimmed.csv").sees_a_face()
+
+    window.course.choice.setCurrentText("Wink")
+
+    assert list(window.course.timeline.curves[0].yData) == [0.9]
+    assert not window.picture.pose.text

@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QMessageBox
 
 from gpde_app.profiles import store
-from tests.faces import demo_profile
+from tests.faces import demo_pixels, demo_profile
 from tests.ui.user import wait
 
 
@@ -96,3 +96,37 @@ def test_a_name_that_cannot_be_used_does_not_displace_the_last_profile(launch, c
     user.leave()
 
     assert launch("demo").sees_a_face().personal.name == calibrated
+
+
+def test_the_demos_face_stays_out_of_the_users_profile(launch, calibrated, cameras):
+    cameras.plug("Built-in", pixels=demo_pixels())
+    user = launch(profile=calibrated)
+    window = user.sees_a_face()
+
+    user.choose(window.header.source, "Demo (synthetic)")
+    wait(lambda: window.personal.name == "Demo" and window.feed.moment)
+    user.go_to("Label")
+    user.press("1", "Return")
+    user.choose(window.header.source, "Built-in")
+    wait(lambda: window.personal.name == calibrated)
+    user.leave()
+
+    assert len(store.load_profile("Demo").samples) == 1
+    assert len(store.load_profile(calibrated).samples) == len(demo_profile().samples)
+    assert launch().sees_a_face().personal.name == calibrated
+
+
+def test_a_file_is_imported_whatever_it_is_called(launch, calibrated, tmp_path):
+    file = store.export_profile(calibrated, tmp_path / "Anne-Zoë (1).gpde")
+    user = launch()
+
+    user.choose(user.window.header.profile, "Import…")
+    user.answer(file)
+
+    wait(lambda: user.window.personal.name == "Anne-Zoë 1")
+
+
+def test_a_mistyped_path_is_said_to_be_a_new_profile(launch, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    launch(profile="ofice.gpde").reads("“ofice” is a new profile")

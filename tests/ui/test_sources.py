@@ -1,7 +1,9 @@
+import cv2
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
 
 from gpde_app.frame import Frame
 from gpde_app.result import Result
@@ -103,7 +105,9 @@ def test_a_bad_bank_is_explained_whatever_the_source(launch, tmp_path):
     user = launch("demo", bank=tmp_path / "bad.bank")
     assert "bad.bank" in wait(lambda: problem_shown(user.window))
 
-    user.click(user.window.picture.try_demo)
+    assert not user.window.picture.try_demo.isVisible()
+
+    user.choose(user.window.header.source, "Demo (synthetic)")
 
     assert "bad.bank" in problem_shown(user.window)
 
@@ -152,3 +156,34 @@ def test_a_dropped_file_is_opened(launch, clip):
     user.window.dropEvent(QDropEvent(QPointF(5, 300), *how))
 
     assert user.sees_a_face().feed.name == clip.name
+
+
+def test_a_click_on_the_slider_goes_there(launch, clip):
+    user = launch(clip)
+    window = user.sees_a_face()
+    slider = window.picture.slider
+    user.scrub_to(1)
+
+    end = QPoint(slider.width() - 2, slider.height() // 2)
+    QTest.mouseClick(slider, Qt.MouseButton.LeftButton, pos=end)
+
+    assert wait(lambda: window.feed.moment.result.frame.number - 1) == 39
+
+
+def test_scrubbing_stays_on_one_person_though_a_larger_face_has_come(launch, tmp_path):
+    alone = np.full((480, 1120, 3), 128, np.uint8)
+    alone[60:420, :480] = cv2.resize(demo_pixels(), (480, 360))
+    both = np.hstack([alone[:, :480], demo_pixels()])
+    path = tmp_path / "two.avi"
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 30, (1120, 480))
+    for pixels in [alone] * 2 + [both] * 8:
+        writer.write(pixels)
+    writer.release()
+    user = launch(path)
+    feed = user.sees_a_face().feed
+    wait(lambda: feed.held)
+
+    for number in (5, 8, 3):
+        user.scrub_to(number)
+        assert feed.moment.result.face.landmarks[:, 0].max() < 480
+        assert feed.moment.result.frame.timestamp == pytest.approx((number - 1) / 30)

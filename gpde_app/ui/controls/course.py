@@ -30,6 +30,7 @@ class Course(QWidget):
         heading = row(label("Timeline", "heading"), None, self.choice)
         self.setLayout(column(card(heading, self.timeline, spacing=2, margin=10)))
         self._list_outputs()
+        feed.changed.connect(self._list_outputs)
         self.choice.currentIndexChanged.connect(self.refresh)
         self.timeline.scrubbed.connect(self._scrub)
         personal.edited.connect(self._list_outputs)
@@ -62,12 +63,15 @@ class Course(QWidget):
         self.timeline.show_markers([(time - trail.now, text) for time, text in trail.markers])
 
     def _list_outputs(self) -> None:
-        names = [*AUS, *(gesture.name for gesture in self._personal.profile.gestures)]
+        replay, taught = self._feed.replay, self._personal.profile.gestures
+        names = [*AUS, *(replay.gestures if replay else (gesture.name for gesture in taught))]
         if names != [self.choice.itemData(index) for index in range(1, self.choice.count())]:
+            chosen = self.choice.currentData()
             self.choice.setCurrentIndex(0)
             self.choice.model().removeRows(1, self.choice.count() - 1)
             for name in names:
                 self.choice.addItem(output_title(name), name)
+            self.choice.setCurrentIndex(max(self.choice.findData(chosen), 0))
 
     def _scrub(self, time: float) -> None:
         if replay := self._feed.replay:

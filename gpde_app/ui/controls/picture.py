@@ -3,21 +3,13 @@
 import time
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSlider, QStackedLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from gpde_app.sources import DEMO
 from gpde_app.ui.state.feed import Feed
-from gpde_app.ui.state.moment import Moment
+from gpde_app.ui.state.moment import STOCK_OUTPUTS, Moment
 from gpde_app.ui.state.outlets import Outlets
-from gpde_app.ui.widgets.basics import (
-    button,
-    card,
-    column,
-    label,
-    named,
-    panel,
-    row,
-)
+from gpde_app.ui.widgets.basics import Slider, button, card, column, label, named, panel, row
 from gpde_app.ui.widgets.preview import Preview
 from gpde_app.ui.widgets.readout import Readout
 from gpde_app.ui.widgets.timeline import clock
@@ -54,7 +46,7 @@ class Picture(QWidget):
         self.forward = button("▸", lambda: self._step(1), key=".", hint="Next frame")
         self.back.setAccessibleName("Previous frame")
         self.forward.setAccessibleName("Next frame")
-        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Position")
+        self.slider = named(Slider(Qt.Orientation.Horizontal), "Position")
         self.slider.actionTriggered.connect(lambda _: self.scrub(self.slider.sliderPosition()))
         self.position = Readout("Position", right=True)
         self.position.setFixedWidth(self.fontMetrics().horizontalAdvance("00:00 · 00000"))
@@ -79,13 +71,17 @@ class Picture(QWidget):
     def refresh(self) -> None:
         feed, file = self._feed, self._feed.file
         self.problem.setText(feed.problem)
+        for offer in (self.try_demo, self.open_video):
+            offer.setVisible(not feed.unusable)
         self._screens.setCurrentWidget(self.trouble if feed.problem else self.preview)
         self.hold.setText((("Freeze", "Unfreeze"), ("Pause", "Play"))[bool(file)][feed.held])
         self.hold.setEnabled(feed.source is not None and not feed.problem)
-        if self.scrubber.isHidden() == bool(file) or not self.isVisible():
-            self.scrubber.setVisible(bool(file))
+        self.hold.setVisible(not feed.is_photo)
+        seekable = bool(file) and not feed.is_photo
+        if self.scrubber.isHidden() == seekable or not self.isVisible():
+            self.scrubber.setVisible(seekable)
             self._status.setParent(None)
-            (self._below if file else self._transport).addLayout(self._status)
+            (self._below if seekable else self._transport).addLayout(self._status)
         self.scrubber.setEnabled(not self._outlets.recorder)  # a recording has no jumps
         self.slider.setRange(1, max(file.frame_count, 1) if file else 1)
         self.preview.mirrored = self.mirror and feed.is_camera
@@ -96,8 +92,8 @@ class Picture(QWidget):
         moment = self._feed.moment
         if moment is None:
             self.preview.show_frame(None, None, "Starting…")
-            self.pose.say("")
-            self.rate.say("")
+            for readout in (self.position, self.pose, self.rate):
+                readout.say("")
             return
         frame, face = moment.result.frame, moment.result.face
         self.preview.show_frame(frame, face.landmarks if face else None, self._caption(moment))
@@ -110,7 +106,8 @@ class Picture(QWidget):
             self._spoke = now
             angles = pose and "Nod {:z.0f}°   Turn {:z.0f}°   Tilt {:z.0f}°".format(*pose)
             self.pose.say(angles or "")
-            self.rate.say("" if self._feed.held else f"{self._feed.rate:.0f} frames/s")
+            rate = 0 if self._feed.held else self._feed.rate
+            self.rate.say(f"{rate:.0f} frames/s" if rate else "")
 
     def _caption(self, moment: Moment) -> str:
         feed = self._feed
@@ -120,8 +117,8 @@ class Picture(QWidget):
             return "No face in view"
         if feed.held and not feed.file:
             return "Frozen"
-        gestures = moment.result.prediction.gestures if moment.result.prediction else {}
-        return ", ".join(name for name, probability in gestures.items() if probability >= 0.5)
+        likely = (name for name, probability in moment.probabilities.items() if probability >= 0.5)
+        return ", ".join(name for name in likely if name not in STOCK_OUTPUTS)
 
     def _step(self, frames: int) -> None:
         if self._feed.moment:

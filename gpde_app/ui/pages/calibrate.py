@@ -72,8 +72,7 @@ class CalibratePage(Page):
     def draw(self) -> None:
         if not self.welcome.isVisible():
             return
-        moment = self.feed.moment
-        usable = moment is not None and not self.feed.replay
+        moment, usable = self.feed.moment, self.feed.can_guide
         self.begin.setEnabled(usable)
         self.resume.setEnabled(usable)
         if not (moment and usable):

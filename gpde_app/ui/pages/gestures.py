@@ -77,6 +77,8 @@ class GesturesPage(Page):
         layout.addWidget(self.empty, 1)
         self.setLayout(layout)
         feed.arrived.connect(self._log)
+        for signal in (feed.leaving, personal.switched):
+            signal.connect(self.events.clear)
 
     @property
     def chosen(self) -> Gesture | None:
@@ -97,7 +99,7 @@ class GesturesPage(Page):
     def draw(self) -> None:
         moment = self.feed.moment
         for teacher in (self.teach, self.more):
-            teacher.setEnabled(moment is not None and not self.feed.replay)
+            teacher.setEnabled(self.feed.can_guide)
         now = moment.probabilities if moment else {}
         self.bars.set_values([Value(now.get(each.name, float("nan"))) for each in self.bars.rows])
 

@@ -50,7 +50,8 @@ class Guiding(Page):
         buttons = row(self.stop, None, self.back, self.skip)
         self.setLayout(column(card(self.step, self.overall, *parts, buttons, margin=18)))
         feed.arrived.connect(self._advance)
-        personal.switched.connect(self.abandon)
+        for signal in (feed.leaving, personal.switched):  # the next face may be another's
+            signal.connect(self.abandon)
 
     def start(self, prompts: Sequence[Prompt]) -> None:
         self.guide = Guide(prompts, self.personal.profile)

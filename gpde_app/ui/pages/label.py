@@ -74,6 +74,7 @@ class LabelPage(Page):
         self.video_tools = card(row(self.suggest, self.next, self.scanning, None))
         self.setLayout(column(editing, self.video_tools, spacing=10))
         feed.leaving.connect(self._forget_suggestions)
+        personal.edited.connect(self._reload)
 
     def correct(self) -> None:
         self._correcting = True
@@ -85,7 +86,7 @@ class LabelPage(Page):
         self.heading.setText("What did your face show?" if self._correcting else "Label a frame")
         self.cancel.setVisible(self._correcting)
         file = self.feed.file
-        self.video_tools.setVisible(bool(file and file.frame_count != 1 and not self.feed.replay))
+        self.video_tools.setVisible(bool(file and not (self.feed.is_photo or self.feed.replay)))
         self.suggest.setEnabled(self.personal.model is not None)
         self._show_scan()
 
@@ -118,6 +119,11 @@ class LabelPage(Page):
         labels = (known.expression, known.labels) if known else (None, {})
         if labels != (self.editor.expression, self.editor.labels):
             self.editor.show_labels(*labels)
+
+    def _reload(self) -> None:
+        """Or saving would bring back labels that have since been changed in the review."""
+        self._load(self._place[1])
+        self._on_frame()
 
     def _key(self, part: object) -> str:
         """The same for the same part of the same file, and never the same for a camera."""

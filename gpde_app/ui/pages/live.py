@@ -124,6 +124,8 @@ class LivePage(Page):
             self.detail.say("As recorded")
         elif self.personal.fitting:
             self.detail.say("Learning from your frames…")
+        elif moment.unsure:
+            self.detail.say("Ambiguous, covered or turned away")
         elif frames := len(self.personal.profile.samples):
             self.detail.say(f"Adapted to you, from {frames} of your frames")
         else:

@@ -82,7 +82,8 @@ class MapPage(Page):
 
     def draw(self) -> None:
         face = self.feed.moment.result.face if self.feed.moment else None
-        self.turn.setEnabled(self._faces is not None or bool(face and not self._worker.busy))
+        ready = face is not None and self.feed.can_guide and not self._worker.busy
+        self.turn.setEnabled(ready or self._faces is not None)
         if not (face and self.chart):
             self._placer.forget()
             self.scatter.show_live(None)

@@ -38,10 +38,12 @@ class OutputPage(Page):
         self._last = ""
         usual = str(user_documents_path() / "GPDE recordings")
         self.folder = named(QLineEdit(settings.text("recordings", usual)), "Folder")
+        self.folder.setPlaceholderText(usual)
         self.browse = button("Choose…", lambda: choose_folder(self, self.folder.setText))
         self.video = check_box("Keep the video too", settings.flag("video", False))
         self.marker = QLineEdit(placeholderText="Numbered, unless you type a text here")
         self.marker.setAccessibleName("Text of the next markers")
+        self.marker.returnPressed.connect(self.mark)  # here, M is a letter
         self.record = button("", self.toggle_recording, "primary")
         self.reopen = button(
             "Open the last recording", lambda: self.opening_wanted.emit(self._last)
@@ -97,8 +99,11 @@ class OutputPage(Page):
         else:
             self._settings.setValue("recordings", self.folder.text())
             self._settings.setValue("video", self.video.isChecked())
-            folder = Path(self.folder.text()).expanduser().absolute()
-            self._outlets.start_recording(folder, self.video.isChecked())
+            folder = Path(self.folder.text().strip() or self.folder.placeholderText())
+            self._outlets.start_recording(folder.expanduser().absolute(), self.video.isChecked())
+
+    def mark(self) -> None:
+        self._outlets.mark(self.marker.text())
 
     def choose_recording(self) -> None:
         kinds = "Result tables (*.csv)"

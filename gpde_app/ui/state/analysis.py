@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gpde_app.pipeline import Pipeline
 
 Sink = Callable[[Result], None]
+_AGES = 1e6  # seconds: longer than any video
 
 
 class Analysis:
@@ -27,6 +28,7 @@ class Analysis:
         self.model: Model | None = None
         self.generic: Model | None = None  # set while it is being compared with
         self._pipeline: Pipeline | None = None
+        self._skipped = 0.0
         self._sinks: list[Sink] = []
         self._lock = threading.Lock()
 
@@ -41,13 +43,23 @@ class Analysis:
 
     def restart(self) -> None:
         """Forget the past: the next frame does not follow from the last."""
-        self._pipeline = None
+        self._pipeline, self._skipped = None, 0.0
 
     def process(self, frame: Frame) -> Moment:
         assert self.model
         self._pipeline = self._pipeline or _pipeline_class()(self.model)
         self._pipeline.model = self.model
-        return self._compared(self._pipeline.process(frame))
+        result = self._pipeline.process(replace(frame, timestamp=frame.timestamp + self._skipped))
+        return self._compared(replace(result, frame=frame))
+
+    def jump_to(self, frame: Frame) -> Moment:
+        """Stays on the same person, where a fresh search would take whoever looks largest."""
+        if frame.number > 1:
+            self._skipped += _AGES  # smoothing and cooldowns need a clock that never runs back
+            if (moment := self.process(frame)).result.face:
+                return moment
+        self.restart()
+        return self.process(frame)
 
     def publish(self, result: Result, unless: Callable[[], bool]) -> None:
         """A source that has been stopped must not reach a sink meant for its successor."""

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from gpde_app.calibration.prompts import Prompt
 from gpde_app.sources import DEMO
-from gpde_app.sources.files import FileSource
+from gpde_app.sources.files import FileSource, Photo
 from gpde_app.sources.live import LiveSource
 from gpde_app.ui.state.analysis import Analysis
 from gpde_app.ui.state.moment import Moment, Trail
@@ -37,7 +37,7 @@ class Feed(QObject):
         self.trail = Trail()
         self.moment: Moment | None = None
         self._run: Run | None = None
-        self._failure = self._unusable = ""
+        self._failure = self.unusable = ""
         self._state: tuple[object, ...] = ()
         self._endings = 0
         self._still = False  # frames that were on their way must not replace the one that is held
@@ -67,6 +67,15 @@ class Feed(QObject):
         return isinstance(self.source, LiveSource) and self.spec != DEMO
 
     @property
+    def is_photo(self) -> bool:
+        return isinstance(self.source, Photo)
+
+    @property
+    def can_guide(self) -> bool:
+        """Whether there is a moving picture, in which a face could follow prompts."""
+        return self.moment is not None and not (self.replay or self.is_photo)
+
+    @property
     def name(self) -> str:
         if self.spec == DEMO:
             return "Demo (synthetic)"
@@ -94,7 +103,7 @@ class Feed(QObject):
         self.leaving.emit()
         self.stop()
         run = self._run = Run(spec, self.analysis, self._stirred.emit)
-        self._failure, self._endings, self._still = self._unusable, 0, False
+        self._failure, self._endings, self._still = self.unusable, 0, False
         self._thread.run(
             run.work, otherwise=lambda why: self.fail(why) if run is self._run else None
         )
@@ -115,7 +124,7 @@ class Feed(QObject):
 
     def disable(self, why: str) -> None:
         """No source can be analysed, now or later."""
-        self._unusable = why
+        self.unusable = why
         self.fail(why)
 
     def hold(self, held: bool) -> None:

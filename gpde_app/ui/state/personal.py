@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
@@ -14,6 +15,7 @@ from gpde_app.calibration.history import History
 from gpde_app.errors import GpdeError
 from gpde_app.profile import Profile
 from gpde_app.profiles import store
+from gpde_app.profiles.rules import MAX_NAME_LENGTH
 from gpde_app.ui.state.worker import IMPORTING, Worker
 
 if TYPE_CHECKING:
@@ -54,6 +56,7 @@ class Personal(QObject):
         self.generic: Model | None = None
         self.model: Model | None = None
         self._file = self._stand_in = _File(DEFAULT_NAME)
+        self._awaited = DEFAULT_NAME
         self._disk, self._fitter = Worker("disk", self), Worker("fit", self)
         self._disk.failed.connect(self.failed)
         self._fitter.failed.connect(self._fit_failed)
@@ -79,17 +82,18 @@ class Personal(QObject):
     def busy(self) -> bool:
         return self._disk.busy or self._fitter.busy
 
-    def start(self, name: str, bank: Path | None) -> None:
+    def start(self, bank: Path | None) -> None:
         def loaded(generic: Model) -> None:
             self.generic = generic
-            self._disk.run(lambda: _read(name), self._adopt, unreadable)
-
-        def unreadable(why: str) -> None:
-            self._stand_in = _File(_free_name())  # the damaged file is left as it is
-            self._adopt(self._stand_in)
-            self.failed.emit(f"{why} Using the empty profile “{self.name}” instead.")
+            self.open(self._awaited)
 
         self._fitter.run(lambda: _generic_model(bank), loaded, self.unusable.emit)
+
+    def open(self, name: str) -> None:
+        """Unlike `switch`, it waits for the bank, and never stays with the present profile."""
+        self._awaited = name
+        if self.generic:
+            self._disk.run(lambda: _read(name), self._adopt, self._start_afresh)
 
     def edit(self, change: Callable[[History], object]) -> bool:
         """Whether the change was accepted."""
@@ -112,7 +116,10 @@ class Personal(QObject):
         self._disk.run(lambda: store.create_profile(name), lambda _: self.switch(name))
 
     def bring_in(self, path: Path) -> None:
-        self._disk.run(lambda: store.import_profile(path, _free_name(path.stem)), self.switch)
+        # A download may be called “Ana (1)”, which is no name for a profile.
+        words = re.findall(r"\w+(?:-\w+)*", path.stem[: MAX_NAME_LENGTH - len(" 99")])
+        stem = " ".join(words) or "imported"
+        self._disk.run(lambda: store.import_profile(path, _free_name(stem)), self.switch)
 
     def export(self, path: Path, then: Callable[[Path], object]) -> None:
         file = self._file
@@ -138,9 +145,10 @@ class Personal(QObject):
             return _read(next(iter(store.list_profiles()), DEFAULT_NAME))
 
         def stranded(why: str) -> None:
-            self.failed.emit(why)
-            if not store.profile_path(file.name).exists():
-                self._adopt(_File(_free_name()))
+            if store.profile_path(file.name).exists():
+                self.failed.emit(why)
+            else:
+                self._start_afresh(why)
 
         self._disk.run(remove, self._adopt, stranded)
 
@@ -155,6 +163,11 @@ class Personal(QObject):
     def _is_latest(self, file: _File, profile: Profile) -> bool:
         """A save may be skipped when a later one to the same file is on its way."""
         return file is not self._file or profile is self.profile
+
+    def _start_afresh(self, why: str) -> None:
+        self._stand_in = _File(_free_name())  # a damaged file is left as it is
+        self._adopt(self._stand_in)
+        self.failed.emit(f"{why} Using the empty profile “{self.name}” instead.")
 
     def _adopt(self, file: _File) -> None:
         self._file, self.history = file, History(file.saved)

@@ -22,7 +22,12 @@ class Replay(FileSource):
         self.frame_count = len(table)
         self.timestamps = table.timestamps
         self.curves = dict(zip(STOCK_OUTPUTS, [*table.expressions.T, *table.aus.T], strict=True))
-        self._poses = np.column_stack([table[f"pose_{angle}"] for angle in Pose._fields])
+        self.gestures = table.gestures
+        nothing = np.full(len(table), np.nan)  # for a column that a spreadsheet has dropped
+        cells = table.columns.get
+        self.curves |= {name: cells(f"gesture_{name}_p", nothing) for name in self.gestures}
+        self._poses = np.column_stack([cells(f"pose_{angle}", nothing) for angle in Pose._fields])
+        self._unsure = cells("unsure", nothing) == 1
 
     def read(self) -> Frame | None:
         row = self._position
@@ -38,8 +43,8 @@ class Replay(FileSource):
         if not self.recording.table.success[row]:
             return Moment(Result(frame), {})
         probabilities = {name: float(curve[row]) for name, curve in self.curves.items()}
-        unsure = bool(self.recording.table["unsure"][row])
-        return Moment(Result(frame), probabilities, Pose(*self._poses[row]), unsure)
+        pose = None if np.isnan(self._poses[row]).any() else Pose(*self._poses[row])
+        return Moment(Result(frame), probabilities, pose, bool(self._unsure[row]))
 
     def seek(self, number: int) -> None:
         self._position = max(number, 1) - 1

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
-from gpde_app.frame import Frame
 from gpde_app.sources import DEMO, is_camera, open_source
 from gpde_app.sources.files import FileSource
 from gpde_app.sources.live import LiveSource
@@ -53,7 +52,7 @@ class Run:
         while not self.playback.stopped:
             if frame := source.read(0.1):
                 heard = time.perf_counter()
-                self._analyse(frame)
+                self._publish(self._analysis.process(frame))
             elif source.problem or time.perf_counter() - heard > _STALE:
                 self._analysis.restart()
                 self._post(None)
@@ -61,16 +60,15 @@ class Run:
     def _play(self, source: FileSource) -> None:
         expected = 1
         for frame in self.playback.every_frame(source, self._reach_end):
-            if frame.number != expected:
-                self._analysis.restart()
-            expected = frame.number + 1
             if isinstance(source, Replay):
                 self._post(source.moment(frame))
+            elif frame.number == expected:
+                self._publish(self._analysis.process(frame))
             else:
-                self._analyse(frame)
+                self._publish(self._analysis.jump_to(frame))
+            expected = frame.number + 1
 
-    def _analyse(self, frame: Frame) -> None:
-        moment = self._analysis.process(frame)
+    def _publish(self, moment: Moment) -> None:
         self._analysis.publish(moment.result, unless=lambda: self.playback.stopped)
         self._post(moment)
 

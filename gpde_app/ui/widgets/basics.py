@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QMouseEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
     QLayout,
     QProgressBar,
     QPushButton,
+    QSlider,
+    QStyle,
     QVBoxLayout,
     QWidget,
 )
@@ -119,6 +121,18 @@ def _fill(layout: QBoxLayout, items: Sequence[Item], spacing: int) -> QBoxLayout
         else:
             layout.addWidget(item)
     return layout
+
+
+class Slider(QSlider):
+    """Goes to where it is clicked, as a video player's does, and not ten steps that way."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, None, self)
+        x, span = round(event.position().x() - handle / 2), self.width() - handle
+        self.setSliderPosition(
+            QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), x, span)
+        )
+        super().mousePressEvent(event)  # now on the handle, so that a drag can follow
 
 
 class Choice(QWidget):

@@ -11,6 +11,7 @@ from gpde_app.result import Reading
 from gpde_app.ui.theme import Theme, current_theme
 from gpde_app.ui.widgets.basics import tip
 from gpde_app.ui.widgets.plot import Plot
+from gpde_app.ui.widgets.report import output_title
 
 _CEILINGS = (0.04, 0.06, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1.0)
 _OWN_GAP = 1  # bar widths between the sources and the user
@@ -48,6 +49,9 @@ class WeightsPlot(Plot):
                 self._lay_out(reading.experts, sources)
             if not 0.35 * self._ceiling < weights.max() < self._ceiling:
                 self._scale_to(weights.max())
+        elif self._experts:
+            self._experts = ()
+            self.getAxis("bottom").setTicks([[]])
         places = self._places[: len(weights)]
         self.sources.setOpts(x=places[:sources], height=weights[:sources])
         self.own.setOpts(x=places[sources:], height=weights[sources:])
@@ -62,10 +66,11 @@ class WeightsPlot(Plot):
         strongest = self.reading.names[
             int(np.nan_to_num(fusion.expert_means[index], nan=-9).argmax())
         ]
+        own = self.reading.personal and index == count - 1
         return (
-            f"Expert: {self.reading.experts[index]}\n"
+            f"{'Your own expert' if own else _source_title(self.reading.experts[index])}\n"
             f"Weight: {weight:.2%} ({weight * count:.2f} even shares)\n"
-            f"Strongest output: {strongest}"
+            f"Strongest output: {output_title(strongest)}"
         )
 
     def viewportEvent(self, event: QEvent) -> bool:
@@ -99,3 +104,7 @@ class WeightsPlot(Plot):
             self._ceiling = ceiling
             self.setYRange(0, ceiling * 1.08, padding=0)
             self.getAxis("left").setTicks([[(y, f"{y:.0%}") for y in (0, ceiling / 2, ceiling)]])
+
+
+def _source_title(name: str) -> str:
+    return "Others: people with few frames, pooled" if name == "Others" else f"Source person {name}"
