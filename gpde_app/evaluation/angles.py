@@ -22,6 +22,7 @@ from gpde_app.outputs import EXPRESSIONS
 from gpde_app.profile import Profile
 from gpde_app.training.corpus import Example, public_tables
 from gpde_app.training.jobs import with_progress
+from gpde_app.training.sampling import in_turns
 
 FRONT = "front"
 _FRONTAL_YAW, _TURNED_YAW = 5, 10  # degrees: people under the first and over the second
@@ -98,7 +99,8 @@ def _run(
         methods = Baselines(one_source, cache(paper_features(one_source).__call__))
         for view, examples in study.views.items():
             test = [example for example in examples if example.fold == fold]
-            pool = _evenly([e for e in examples if e.fold != fold and e.sample])
+            pool = [e for e in examples if e.fold != fold and e.sample]
+            pool = [pool[index] for index in in_turns([e.row.expression for e in pool])]
             for size in sizes if view != FRONT and test else ():
                 profile = Profile(tuple(e.sample for e in pool[:size] if e.sample))
                 outcomes = methods.predict(pool[:size], test)
@@ -107,16 +109,6 @@ def _run(
                 for method, outcome in outcomes.items():
                     parts[view, method, size].append(outcome)
     return {key: Outcomes.joined(part) for key, part in parts.items()}
-
-
-def _evenly(examples: Sequence[Example]) -> list[Example]:
-    """Shuffled, taking each class in turn."""
-    counts: dict[str | None, int] = defaultdict(int)
-    turns = {}
-    for index in np.random.default_rng(0).permutation(len(examples)):
-        counts[examples[index].row.expression] += 1
-        turns[examples[index]] = counts[examples[index].row.expression]
-    return sorted(turns, key=turns.__getitem__)
 
 
 def _plot_confusion(

@@ -10,10 +10,16 @@ from gpde_app.errors import GpdeError
 from gpde_app.model.bank import Bank, load_bank, save_bank
 from gpde_app.profile import Profile
 from gpde_app.training.cache import cache_path
-from gpde_app.training.corpus import Example, load_corpus, public_tables, whole_number
+from gpde_app.training.corpus import Example, load_corpus, public_tables
 from gpde_app.training.train import train_bank
 
-BANK_CODE = ("face/*.py", "maths/gp.py", "maths/pooled.py", "model/features.py", "training/*.py")
+BANK_CODE = (
+    "face/*.py",
+    "maths/*.py",
+    "model/features.py",
+    "model/labels.py",
+    "training/*.py",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +31,7 @@ class Target:
     test: list[Example]
 
     def first(self, frames: int) -> list[Example]:
-        return [e for e in self.calibration if (whole_number(e.row, "order") or 0) <= frames]
+        return [e for e in self.calibration if (e.order or 0) <= frames]
 
     def profile(self, frames: int) -> Profile:
         return Profile(tuple(example.sample for example in self.first(frames) if example.sample))
@@ -75,9 +81,9 @@ def targets(fold: int, table: Path | None = None) -> list[Target]:
 
 
 def split(examples: Sequence[Example], name: str) -> list[Example]:
-    return [example for example in examples if example.row.extra.get("split", "").lower() == name]
+    return [example for example in examples if example.split == name]
 
 
 def calibration_of(examples: Sequence[Example]) -> list[Example]:
-    ordered = [e for e in split(examples, "calibration") if whole_number(e.row, "order")]
-    return sorted(ordered, key=lambda example: whole_number(example.row, "order") or 0)
+    ordered = [e for e in split(examples, "calibration") if e.order]
+    return sorted(ordered, key=lambda example: example.order or 0)

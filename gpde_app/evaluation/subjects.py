@@ -109,7 +109,7 @@ def _run_baselines(
 ) -> Runs:
     """Kept on disk, as the single source is slow to adapt."""
     rows = [(e.key, e.row.expression, e.row.aus, e.row.extra) for e in examples_of(table)]
-    path = cache_path("baselines", (rows, sizes), *BANK_CODE, "maths/*.py", "evaluation/methods.py")
+    path = cache_path("baselines", (rows, sizes), *BANK_CODE, "evaluation/methods.py")
     saved = cached_arrays(path, lambda: {"p": _predict_baselines(people, table, sizes)})["p"]
     test = [example for _, target in people for example in target.test]
     cases = product(("paper's", "our"), sizes, BASELINES)
@@ -125,7 +125,7 @@ def _predict_baselines(
     """Probabilities (cases, test frames, outputs), by features, then size, then method."""
     parts = []
     for fold in with_progress(sorted({fold for fold, _ in people}), "The paper's methods"):
-        sources = [e for e in examples_of(table) if e.fold != fold and e.row.extra.get("split")]
+        sources = [e for e in examples_of(table) if e.fold != fold and e.split]
         choices = paper_features(sources), fold_bank(fold, table).features
         fitted = [Baselines(sources, cache(features.__call__)) for features in choices]
         for target in (target for own, target in people if own == fold):

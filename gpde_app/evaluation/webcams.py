@@ -51,7 +51,8 @@ def _report_conditions(report: Report) -> None:
         for key, predictions in part.items():
             said[key] += predictions
     test = [example for _, target, _ in jobs for example in _tracked(target)]
-    runs = {key: Outcomes.predicted(test, predictions) for key, predictions in said.items()}
+    missed = [example for _, target, _ in jobs for example in target.test if not example.sample]
+    runs = {k: Outcomes.predicted(test + missed, p + [None] * len(missed)) for k, p in said.items()}
     personal = {name: outcomes for (name, profiled), outcomes in runs.items() if profiled}
     rows = [
         {

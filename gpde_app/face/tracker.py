@@ -38,7 +38,10 @@ class Tracker:
 
     def _follow(self, pixels: Pixels, used: Square) -> Face | None:
         if self._frames % _LOOK_AROUND_EVERY == 0:
-            self._note_bystanders(_detect(_whole(pixels), pixels), beside=used)
+            seen = _detect(_whole(pixels), pixels)
+            # If the followed face is not among them, it may have jumped to one of them.
+            if any(used.offset(square) < _SAME_FACE for square in seen):
+                self._note_bystanders(seen, beside=used)
         face = self._keep(measure_square(pixels, used, self._tracks))
         if face and self._square and used.offset(self._square) > _SLIPPED:
             return self._keep(measure_square(pixels, self._square, self._tracks))

@@ -84,7 +84,7 @@ def initial_kernel(x: Floats) -> Kernel:
 
 
 def fit_kernel(
-    domains: Sequence[Domain], start: Kernel, spread: float = np.inf, min_noise: float = 0
+    domains: Sequence[Domain], start: Kernel, spread: float = np.inf, floor: Kernel | None = None
 ) -> Kernel:
     """Maximise Eq. 11 over hyper-parameters that the domains share.
 
@@ -100,7 +100,8 @@ def fit_kernel(
         return 0.5 * pull @ (logs - centre) - value, pull - gradient
 
     bounds = centre[:, None] + np.log([1 / _REACH, _REACH])
-    bounds[2, 0] = np.log(max(start.noise / _REACH, min_noise))
+    if floor:
+        bounds[:, 0] = np.log(floor)
     best = minimize(loss, centre, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-7)
     return Kernel(*np.exp(best.x).tolist())
 

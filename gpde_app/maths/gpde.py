@@ -171,6 +171,8 @@ class GPDE(ClassifierMixin, BaseEstimator):
 
 def _labels(y: ArrayLike) -> np.ndarray:
     labels = np.asarray(y)
+    if labels.dtype.kind == "U":  # or a NaN among names would become the name "nan"
+        labels = np.asarray(y, object)
     return column_or_1d(labels, warn=True) if labels.shape[1:] == (1,) else labels
 
 

@@ -45,12 +45,6 @@ class Bank:
         masks = (self.source_expert == expert for expert in range(len(self.experts)))
         return [Domain(x[rows], y[rows, head]) for rows in masks]
 
-    def geometry(self, face: Face) -> Floats:
-        return self.features(face)[: self.features.geometric]
-
-    def appearance(self, face: Face) -> Floats:
-        return self.features(face)[self.features.geometric :]
-
     @property
     def neutral_shape(self) -> Floats:
         return self.features.reference

@@ -26,4 +26,4 @@ def is_unsure(expressions: Floats, face: Face, oddness: float) -> bool:
     """Whether the expression is in doubt, or the face covered or turned too far."""
     pitch, yaw, _ = face.pose
     turned = abs(yaw) > _MAX_YAW or abs(pitch) > _MAX_PITCH
-    return bool(turned or oddness > 1 or expressions.max() < _SURE_FROM)
+    return bool(turned or oddness > 1 or np.fmax.reduce(expressions) < _SURE_FROM)

@@ -51,15 +51,18 @@ def read_labels(path: Path | str) -> list[LabelRow]:
     return rows
 
 
+def parse_expression(row: Row, column: str) -> str | None:
+    expected = f"one of {', '.join(EXPRESSIONS)}"
+    return row.parse(column, lambda text: _EXPRESSIONS[text.lower()], expected)
+
+
 def _label_row(row: Row) -> LabelRow:
     file = row.path.parent / row.parse("file", _path, "the path of a video or photo")
     if is_photo(file) and not row.cells.get("frame"):
         frame = 1
     else:
         frame = row.parse("frame", _frame, "a whole frame number, counted from 1")
-    expression = row.parse(
-        "expression", lambda text: _EXPRESSIONS[text.lower()], f"one of {', '.join(EXPRESSIONS)}"
-    )
+    expression = parse_expression(row, "expression")
     aus = {au: row.parse(au, _presence, "1 (present), 0 (absent) or nothing") for au in AUS}
     known = {au: present for au, present in aus.items() if present is not None}
     extra = {name.lower(): cell for name, cell in row.cells.items() if name not in _KNOWN_COLUMNS}

@@ -67,7 +67,7 @@ def set_in_head(pixels: Pixels, mesh: Floats, host: Face, scene: Pixels) -> Pixe
     """The face set in another person's head, which takes its skin colour, before a scene."""
     host_mesh = host.points[:, :2]
     fit = np.linalg.lstsq(np.c_[host_mesh, np.ones(len(mesh))], mesh, rcond=None)[0].T
-    tint = _skin(pixels, mesh) / (_skin(host.crop, host_mesh) + 1)
+    tint: Floats = _skin(pixels, mesh) / (_skin(host.crop, host_mesh) + 1)
     wall = np.abs(host.crop.astype(np.int16) - host.crop[2, 2]).max(axis=2) < 14
     person = (~wall | _outline(host.crop, host_mesh).astype(bool)).astype(np.float32)
     size = pixels.shape[1::-1]

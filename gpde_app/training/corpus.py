@@ -9,16 +9,21 @@ import numpy as np
 
 from gpde_app import locations
 from gpde_app.calibration.from_table import measure_rows
-from gpde_app.errors import GpdeError
 from gpde_app.face.face import CROP_SIZE, Face
-from gpde_app.outputs import EXPRESSIONS
 from gpde_app.profile import Sample
-from gpde_app.tables.labels import LabelRow, read_labels
-from gpde_app.tables.sheet import number, read_sheet
+from gpde_app.tables.labels import LabelRow, parse_expression, read_labels
+from gpde_app.tables.sheet import read_sheet
 from gpde_app.training.cache import cache_path, cached_arrays
 from gpde_app.training.jobs import in_parallel
+from gpde_app.training.roles import read_roles
 
-TRACKER_CODE = ("face/face.py", "face/graphs.py", "face/square.py", "face/tracker.py")
+TRACKER_CODE = (
+    "face/networks.py",
+    "face/face.py",
+    "face/graphs.py",
+    "face/square.py",
+    "face/tracker.py",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,8 @@ class Example:
     fold: int  # 0 if the table has none
     clip_emotion: str | None  # what the whole clip was meant to show
     key: str  # the same in every run for as long as the tracked face is
+    split: str | None = None
+    order: int | None = None
 
 
 def public_tables() -> list[Path]:
@@ -38,12 +45,7 @@ def public_tables() -> list[Path]:
 
 def load_corpus(table: Path) -> list[Example]:
     rows = read_labels(table)
-    for row in rows:
-        if not row.extra.get("subject"):
-            raise GpdeError(
-                f"{table}, row {row.line}: the column subject is missing or empty. "
-                "Training and evaluation need to know which person each frame shows."
-            )
+    roles = list(read_roles(table, rows))
     files = {row.file: row.file.stat() if row.file.is_file() else None for row in rows}
     stamps = [stat and (stat.st_size, stat.st_mtime_ns) for stat in files.values()]
     inputs = [(row.file.resolve(), row.frame) for row in rows], stamps
@@ -56,21 +58,11 @@ def load_corpus(table: Path) -> list[Example]:
         key = f"{path.name}:{index}"
         sample = Sample(face, row.expression, row.aus, group=str(row.file), id=key)
         found, emotion = arrays["found"][index], emotions.get(row.file)
-        fold = whole_number(row, "fold") or 0
+        subject, fold, split, order = roles[index]
         examples.append(
-            Example(row, sample if found else None, row.extra["subject"], fold, emotion, key)
+            Example(row, sample if found else None, subject, fold, emotion, key, split, order)
         )
     return examples
-
-
-def whole_number(row: LabelRow, column: str) -> int | None:
-    text = row.extra.get(column)
-    try:
-        return int(number(text)) if text else None
-    except (ValueError, OverflowError):
-        raise GpdeError(
-            f"Row {row.line}, column {column}: {text!r} is no whole number. Correct or empty it."
-        ) from None
 
 
 def _track(rows: list[LabelRow], name: str) -> dict[str, np.ndarray]:
@@ -98,5 +90,5 @@ def _track_file(rows: list[LabelRow]) -> list[tuple[int, Face]]:
 
 def _clip_emotions(table: Path) -> dict[Path, str]:
     rows = read_sheet(table, "file") if table.is_file() else ()
-    named = {table.parent / row.cells["file"]: row.cells.get("emotion", "").lower() for row in rows}
-    return {file: emotion for file, emotion in named.items() if emotion in EXPRESSIONS}
+    named = {table.parent / row.cells["file"]: parse_expression(row, "emotion") for row in rows}
+    return {file: emotion for file, emotion in named.items() if emotion}

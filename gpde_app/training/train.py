@@ -1,6 +1,6 @@
 """From labelled frames of many people to a bank."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,6 +16,7 @@ from gpde_app.training.corpus import Example
 from gpde_app.training.jobs import stages
 from gpde_app.training.movements import learn_displacements
 from gpde_app.training.prior import Rows, learn_prior, left_out_priors
+from gpde_app.training.sampling import in_turns
 from gpde_app.training.slopes import learn_slopes
 from gpde_app.training.space import learn_features, learn_focus, reference_face
 from gpde_app.training.variants import Variants, load_variants
@@ -80,8 +81,13 @@ def train_bank(examples: Sequence[Example], recipe: Recipe = Recipe.DEFAULT) -> 
 
 
 def _source_kernel(sources: Sequence[Domain]) -> Kernel:
-    """By Eq. 11, but with noise enough for a user's wrong labels and another day's light."""
-    return fit_kernel(sources, Kernel(length=1, signal=0.5, noise=0.3), min_noise=0.2)
+    """By Eq. 11, above a floor.
+
+    Sources that the pooled mean explains well would leave no signal for a profile to teach
+    with, and no noise for a user's wrong labels or another day's light.
+    """
+    floor = Kernel(length=0.3, signal=0.35, noise=0.2)
+    return fit_kernel(sources, Kernel(length=1, signal=0.5, noise=0.3), floor=floor)
 
 
 def _usable(examples: Sequence[Example]) -> list[Example]:
@@ -103,13 +109,8 @@ def _most_varied(y: Floats, groups: Integers, most: int) -> Integers:
     """Up to `most` rows of each group, taking each combination of labels in turn."""
     chosen = []
     for group in np.unique(groups):
-        rows = np.random.default_rng(0).permutation(np.flatnonzero(groups == group))
-        seen: dict[bytes, int] = defaultdict(int)
-        turns = []
-        for present in y[rows] > 0:
-            seen[present.tobytes()] += 1
-            turns.append(seen[present.tobytes()])
-        chosen.append(rows[np.argsort(turns, kind="stable")[:most]])
+        rows = np.flatnonzero(groups == group)
+        chosen.append(rows[in_turns([present.tobytes() for present in y[rows] > 0])[:most]])
     return np.sort(np.concatenate(chosen))
 
 

@@ -111,3 +111,10 @@ def test_a_real_face_is_followed_without_a_jump(data, name):
     found = [face for face in faces if face]
     steps = np.diff([face.mesh.mean(axis=0) for face in found], axis=0)
     assert len(found) > 0.9 * len(faces) and np.abs(steps).max() < found[0].height / 2
+
+
+@pytest.mark.parametrize("frames", [29, 30, 31])
+def test_a_person_who_jumps_is_no_bystander(frames):
+    tracker, before = Tracker(), scene((100, 100, 1.0))
+    assert all(tracker.track(before) for _ in range(frames))
+    assert tracker.track(scene((800, 100, 1.0)))

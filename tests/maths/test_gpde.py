@@ -69,7 +69,7 @@ def test_an_unknown_label_changes_nothing():
 
 def test_an_unknown_class_changes_nothing(sources):
     x, y = blobs(np.random.default_rng(4), 12)
-    y[6:] = None
+    y = [*y[:6], None, *[np.nan] * 5]
     expected = sources.adapt(x[:6], y[:6]).predict_proba(x)
     np.testing.assert_allclose(sources.adapt(x, y).predict_proba(x), expected)
 
@@ -84,6 +84,10 @@ def test_weights_sum_to_one_and_the_order_of_rows_is_immaterial(sources, seed, r
     np.testing.assert_allclose(
         sources.adapt(x[::-1], y[::-1]).fuse(at).mean, fusion.mean, atol=1e-4
     )
+
+
+def test_nan_among_names_is_no_class():
+    assert GPDE().fit(np.eye(3), ["a", "b", np.nan]).classes_.tolist() == ["a", "b"]
 
 
 def test_a_class_that_the_sources_lack_is_named(sources):

@@ -11,6 +11,7 @@ from gpde_app.errors import GpdeError
 from gpde_app.evaluation.protocol import fold_bank
 from gpde_app.model.bank import load_bank
 from gpde_app.model.model import Model
+from gpde_app.profile import Profile, Sample
 from gpde_app.training.corpus import load_corpus
 from gpde_app.training.train import train_bank
 from tests.faces import demo_face
@@ -43,6 +44,12 @@ def test_a_table_trains_a_bank_that_the_app_loads(table, tmp_path, features):
     assert np.isnan(model.predict(demo_face()).aus["AU43"])  # the table has no such column
 
 
+def test_a_profile_can_overrule_a_bank_that_never_erred(table):
+    shown = tuple(Sample(demo_face("surprise", take), "happiness") for take in range(3))
+    model = Model(fold_bank(1, table), Profile(shown))
+    assert model.predict(demo_face("surprise", 4)).expression == "happiness"
+
+
 def test_training_repeats(table):
     assert train_bank(load_corpus(table)).id == train_bank(load_corpus(table)).id
 
@@ -59,13 +66,16 @@ def test_a_file_is_not_overwritten_unasked(table, tmp_path):
     [
         (["train"], "file,expression\n0-0.jpg,neutral", "column subject"),
         (["train"], "file,subject,expression\n0-0.jpg,A,neutral", "2 to 999 people"),
-        (["train"], "file,subject,fold,AU01\n0-0.jpg,A,one,1", "column fold"),
+        (["train"], "file,subject,fold,AU01\n0-0.jpg,A,1.5,1", "column fold"),
+        (["train"], "file,subject,fold,AU01\n0-0.jpg,A,1,1\n0-1.jpg,B,,1", "row 3, column fold"),
+        (["train"], "file,subject,split,AU01\n0-0.jpg,A,tset,1", "column split"),
+        (["train"], "file,subject,AU01\n0-0.jpg,NA,1", "column subject"),
         (["evaluate", "subjects", "--table"], "file,subject,AU01\n0-0.jpg,A,1", "two folds"),
         (["evaluate", "views", "--table"], "file,subject,AU01\n0-0.jpg,A,1", "view called"),
         (
             ["evaluate", "subjects", "--table"],
-            "file,subject,fold,AU01\n0-0.jpg,A,1,1\n0-1.jpg,A,2,0",
-            "subject A is in two folds",
+            "file,subject,fold,AU01\n0-0.jpg,01,1,1\n0-1.jpg,1.0,2,0",
+            "subject 1 is in two folds",
         ),
     ],
 )
