@@ -32,7 +32,7 @@ from gpde_app.ui.pages.page import Page
 from gpde_app.ui.pages.review import ReviewPage
 from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.outlets import Outlets
-from gpde_app.ui.state.personal import DEFAULT_NAME, Personal
+from gpde_app.ui.state.personal import Personal
 from gpde_app.ui.state.run import is_recording
 from gpde_app.ui.state.settings import Settings
 from gpde_app.ui.theme import THEMES, apply_theme, current_theme, system_theme_name
@@ -40,8 +40,6 @@ from gpde_app.ui.widgets.basics import column, shortcut
 from gpde_app.ui.widgets.notice import Notice
 
 _SHARES = {"body": [490, 760], "left": [420, 220]}  # a 4:3 picture fills its card
-# The demo has a last profile of its own, so that its face does not end up in the user's.
-_FIRST_PROFILES = {"profile": DEFAULT_NAME, "demo_profile": "Demo"}
 
 
 class Window(QWidget):
@@ -80,7 +78,7 @@ class Window(QWidget):
         self._restore_geometry()
         self.setFocus()
         self._launch = source, profile, bank
-        self._profile_key = "demo_profile" if source == DEMO else "profile"
+        personal.for_demo = source == DEMO
 
     def start(self) -> None:
         """Call it once the window is on screen: loading competes with drawing."""
@@ -90,9 +88,8 @@ class Window(QWidget):
         self.feed.open(source or self._usual_camera())
 
     def open(self, spec: str) -> None:
-        key = "demo_profile" if spec == DEMO else "profile"
-        if key != self._profile_key and not is_recording(spec):
-            self._profile_key = key
+        if (spec == DEMO) != self.personal.for_demo and not is_recording(spec):
+            self.personal.for_demo = spec == DEMO
             self.personal.open(self._usual_profile())
         self.feed.open(spec)
 
@@ -233,8 +230,11 @@ class Window(QWidget):
         remembered = self.settings.text("camera", "0")
         return remembered if remembered in names or not names else names[0]
 
+    def _profile_key(self) -> str:
+        return "demo_profile" if self.personal.for_demo else "profile"
+
     def _usual_profile(self) -> str:
-        return self.settings.text(self._profile_key, _FIRST_PROFILES[self._profile_key])
+        return self.settings.text(self._profile_key(), self.personal.first_name)
 
     def _remember_camera(self) -> None:
         if self.feed.is_camera and self.feed.name != "Camera" and not self.feed.problem:
@@ -243,12 +243,12 @@ class Window(QWidget):
     def _introduce_profile(self) -> None:
         """A mistyped name, or a file on a disk that is not there, must not pass unnoticed."""
         name = self.personal.name
-        if name not in _FIRST_PROFILES.values() and not profile_path(name).exists():
+        if name != self.personal.first_name and not profile_path(name).exists():
             self.notice.tell(f"“{self.personal.title}” is a new profile, and still empty.")
 
     def _remember_profile(self) -> None:
         if self.personal.wanted and self.personal.name != self._usual_profile():
-            self.settings.setValue(self._profile_key, self.personal.name)
+            self.settings.setValue(self._profile_key(), self.personal.name)
 
     def _report_shortfall(self) -> None:
         if self.feed.file and self.feed.file.shortfall:

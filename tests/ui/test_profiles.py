@@ -5,8 +5,9 @@ from tests.faces import demo_pixels, demo_profile
 from tests.ui.user import wait
 
 
-def test_profiles_are_created_switched_renamed_and_deleted(launch, calibrated):
-    user = launch("demo", calibrated)
+def test_profiles_are_created_switched_renamed_and_deleted(launch, calibrated, cameras):
+    cameras.plug(pixels=demo_pixels())
+    user = launch(profile=calibrated)
     window = user.sees_a_face()
     menu, personal = window.header.profile, window.personal
 
@@ -32,7 +33,7 @@ def test_profiles_are_created_switched_renamed_and_deleted(launch, calibrated):
     user.leave()
 
     assert store.list_profiles() == ["Visitor"]
-    assert launch("demo").sees_a_face().personal.name == "Visitor"
+    assert launch().sees_a_face().personal.name == "Visitor"
 
 
 def test_a_profile_is_exported_and_imported_without_replacing_another(launch, calibrated, tmp_path):
@@ -130,3 +131,15 @@ def test_a_mistyped_path_is_said_to_be_a_new_profile(launch, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
 
     launch(profile="ofice.gpde").reads("“ofice” is a new profile")
+
+
+def test_deleting_the_demos_profile_does_not_bring_in_the_users(launch, calibrated):
+    store.create_profile("Demo", demo_profile(("rest",)))
+    user = launch("demo")
+    personal = user.sees_a_face().personal
+
+    user.choose(user.window.header.profile, "Delete…")
+    user.confirm("Delete")
+
+    wait(lambda: not personal.profile.samples)
+    assert (personal.name, store.list_profiles()) == ("Demo", [calibrated])

@@ -158,16 +158,19 @@ def test_a_dropped_file_is_opened(launch, clip):
     assert user.sees_a_face().feed.name == clip.name
 
 
-def test_a_click_on_the_slider_goes_there(launch, clip):
+def test_a_press_on_the_slider_goes_there_and_drags_on(launch, clip):
     user = launch(clip)
     window = user.sees_a_face()
-    slider = window.picture.slider
-    user.scrub_to(1)
+    slider, feed = window.picture.slider, window.feed
+    start, end = (QPoint(x, slider.height() // 2) for x in (2, slider.width() - 2))
 
-    end = QPoint(slider.width() - 2, slider.height() // 2)
-    QTest.mouseClick(slider, Qt.MouseButton.LeftButton, pos=end)
+    QTest.mousePress(slider, Qt.MouseButton.LeftButton, pos=end)
+    wait(lambda: feed.held and feed.moment.result.frame.number == 40)
+    QTest.mouseMove(slider, start)
+    QTest.mouseRelease(slider, Qt.MouseButton.LeftButton, pos=start)
 
-    assert wait(lambda: window.feed.moment.result.frame.number - 1) == 39
+    wait(lambda: feed.moment.result.frame.number == 1)
+    assert (slider.value(), slider.isSliderDown()) == (1, False)
 
 
 def test_scrubbing_stays_on_one_person_though_a_larger_face_has_come(launch, tmp_path):
@@ -187,3 +190,4 @@ def test_scrubbing_stays_on_one_person_though_a_larger_face_has_come(launch, tmp
         user.scrub_to(number)
         assert feed.moment.result.face.landmarks[:, 0].max() < 480
         assert feed.moment.result.frame.timestamp == pytest.approx((number - 1) / 30)
+        assert len(user.window.course.timeline.curves[0].xData) == 1  # no line across a jump

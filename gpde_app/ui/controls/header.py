@@ -15,14 +15,7 @@ from gpde_app.ui.state.personal import Personal
 from gpde_app.ui.state.settings import Settings
 from gpde_app.ui.theme import THEMES
 from gpde_app.ui.widgets import dialogs
-from gpde_app.ui.widgets.basics import (
-    Choice,
-    button,
-    label,
-    row,
-    shortcut,
-    tip,
-)
+from gpde_app.ui.widgets.basics import Choice, button, label, row, shortcut, tip
 
 _KEYS = """\
 Ctrl+1 to Ctrl+7: go to a page
@@ -36,7 +29,7 @@ M: set a marker in the recording
 
 Calibrating: S skips, Backspace redoes, Esc stops
 Labelling: 1 to 8 set the expression, the letters beside the action units
-step through yes, no and unknown, and Enter saves
+step through yes, no and unknown, N sets the rest to no, and Enter saves
 Reviewing: Del deletes, Ctrl+Z undoes, Ctrl+Shift+Z redoes"""
 _ABOUT = (
     "GPDE reads facial movement, not feelings. It fuses Gaussian process experts, one for each "

@@ -13,16 +13,7 @@ from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.moment import Moment
 from gpde_app.ui.state.personal import Personal
 from gpde_app.ui.widgets.bars import Bars, Row, Value
-from gpde_app.ui.widgets.basics import (
-    button,
-    card,
-    column,
-    label,
-    named,
-    panel,
-    row,
-    tip,
-)
+from gpde_app.ui.widgets.basics import button, card, column, label, named, panel, row, tip
 from gpde_app.ui.widgets.timeline import clock
 
 _EVENTS_KEPT = 50

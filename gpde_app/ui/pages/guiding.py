@@ -13,14 +13,7 @@ from gpde_app.ui.pages.page import Page
 from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.moment import Moment
 from gpde_app.ui.state.personal import Personal
-from gpde_app.ui.widgets.basics import (
-    button,
-    card,
-    column,
-    label,
-    progress_bar,
-    row,
-)
+from gpde_app.ui.widgets.basics import button, card, column, label, progress_bar, row
 from gpde_app.ui.widgets.movement import Movement
 
 

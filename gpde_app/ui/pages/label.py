@@ -15,15 +15,7 @@ from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.personal import Personal
 from gpde_app.ui.state.scan import Scan
 from gpde_app.ui.state.worker import IMPORTING, Worker
-from gpde_app.ui.widgets.basics import (
-    button,
-    card,
-    column,
-    label,
-    progress_bar,
-    row,
-    shortcut,
-)
+from gpde_app.ui.widgets.basics import button, card, column, label, progress_bar, row, shortcut
 from gpde_app.ui.widgets.label_editor import LabelEditor
 from gpde_app.ui.widgets.readout import Readout
 

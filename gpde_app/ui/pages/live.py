@@ -13,16 +13,7 @@ from gpde_app.ui.state.moment import Moment
 from gpde_app.ui.state.personal import Personal
 from gpde_app.ui.theme import EXPRESSION_COLOURS
 from gpde_app.ui.widgets.bars import Bars, Row, Value
-from gpde_app.ui.widgets.basics import (
-    Choice,
-    button,
-    card,
-    check_box,
-    column,
-    label,
-    row,
-    tip,
-)
+from gpde_app.ui.widgets.basics import Choice, button, card, check_box, column, label, row, tip
 from gpde_app.ui.widgets.readout import Readout
 from gpde_app.ui.widgets.weights import WeightsPlot
 

@@ -17,14 +17,7 @@ from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.moment import Moment
 from gpde_app.ui.state.personal import Personal
 from gpde_app.ui.state.worker import IMPORTING, Worker
-from gpde_app.ui.widgets.basics import (
-    button,
-    card,
-    column,
-    label,
-    progress_bar,
-    row,
-)
+from gpde_app.ui.widgets.basics import button, card, column, label, progress_bar, row
 from gpde_app.ui.widgets.scatter import Scatter
 
 if TYPE_CHECKING:

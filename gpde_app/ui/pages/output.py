@@ -13,16 +13,7 @@ from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.outlets import Outlets
 from gpde_app.ui.state.personal import Personal
 from gpde_app.ui.state.settings import Settings
-from gpde_app.ui.widgets.basics import (
-    Item,
-    button,
-    card,
-    check_box,
-    column,
-    label,
-    named,
-    row,
-)
+from gpde_app.ui.widgets.basics import Item, button, card, check_box, column, label, named, row
 from gpde_app.ui.widgets.dialogs import choose_file, choose_folder
 
 

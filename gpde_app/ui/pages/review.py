@@ -8,13 +8,7 @@ from gpde_app.profile import Sample
 from gpde_app.ui.pages.page import Page, plural
 from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.personal import Personal
-from gpde_app.ui.widgets.basics import (
-    button,
-    card,
-    label,
-    panel,
-    row,
-)
+from gpde_app.ui.widgets.basics import button, card, label, panel, row
 from gpde_app.ui.widgets.gallery import Gallery
 from gpde_app.ui.widgets.label_editor import LabelEditor
 

@@ -179,7 +179,7 @@ class Feed(QObject):
             self._state = state
             self.changed.emit()
         for moment in filter(None, moments):
-            self.trail.add(moment)
+            self.trail.add(moment, consecutive=self.file is not None)
             self._arrivals.append(moment.result.frame.captured)
             self.arrived.emit(moment)
         if moments and not (self._failure or self._still):

@@ -47,14 +47,16 @@ class Trail:
     def clear(self) -> None:
         self._times = np.full(_LONGEST_TRAIL, -np.inf)
         self._values: dict[str, Floats] = {}
-        self._count = 0
+        self._count = self._number = 0
         self.now = -np.inf
         self.markers.clear()
 
-    def add(self, moment: Moment) -> None:
-        time = moment.result.frame.timestamp
-        if not self.now <= time <= self.now + _GAP:
+    def add(self, moment: Moment, consecutive: bool = False) -> None:
+        """A file's frames are `consecutive`: no line may be drawn across those scrubbed past."""
+        time, number = moment.result.frame.timestamp, moment.result.frame.number
+        if not self.now <= time <= self.now + _GAP or (consecutive and number > self._number + 1):
             self.clear()
+        self._number = number
         slot = self._count % _LONGEST_TRAIL
         for name in moment.probabilities.keys() - self._values.keys():
             self._values[name] = np.full(_LONGEST_TRAIL, np.nan)

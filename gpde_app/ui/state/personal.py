@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from gpde_app.model.bank import Bank
     from gpde_app.model.model import Model
 
-DEFAULT_NAME = "default"
+DEFAULT_NAME, DEMO_NAME = "default", "Demo"
 
 
 @dataclass
@@ -52,6 +52,7 @@ class Personal(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.name = ""  # or a path; empty until the first profile has loaded
+        self.for_demo = False  # the demo's face is kept out of the user's profiles
         self.history = History(Profile())
         self.generic: Model | None = None
         self.model: Model | None = None
@@ -68,6 +69,10 @@ class Personal(QObject):
     @property
     def title(self) -> str:
         return Path(self.name).stem if _is_path(self.name) else self.name
+
+    @property
+    def first_name(self) -> str:
+        return DEMO_NAME if self.for_demo else DEFAULT_NAME
 
     @property
     def wanted(self) -> bool:
@@ -142,7 +147,8 @@ class Personal(QObject):
         def remove() -> _File:
             file.make()
             store.delete_profile(file.name)
-            return _read(next(iter(store.list_profiles()), DEFAULT_NAME))
+            others = (n for n in store.list_profiles() if (n == DEMO_NAME) == self.for_demo)
+            return _read(next(others, self.first_name))
 
         def stranded(why: str) -> None:
             if store.profile_path(file.name).exists():

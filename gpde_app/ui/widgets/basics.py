@@ -127,12 +127,17 @@ class Slider(QSlider):
     """Goes to where it is clicked, as a video player's does, and not ten steps that way."""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(True)
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
         handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, None, self)
         x, span = round(event.position().x() - handle / 2), self.width() - handle
-        self.setSliderPosition(
-            QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), x, span)
-        )
-        super().mousePressEvent(event)  # now on the handle, so that a drag can follow
+        position = QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), x, span)
+        self.setSliderPosition(position)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
 
 
 class Choice(QWidget):
