@@ -6,7 +6,7 @@ from gpde_app.errors import GpdeError
 from gpde_app.outputs import AUS, EXPRESSIONS
 from gpde_app.profile import Gesture, Profile, Sample
 
-MAX_SAMPLES = 5000
+MAX_SAMPLES = 2000  # fitting takes the cube of this in time, and its square in memory
 MAX_GESTURES = 32
 MAX_NAME_LENGTH = 40
 MAX_SECONDS = 60.0  # of a gesture's hold or cooldown

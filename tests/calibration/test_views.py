@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gpde_app.calibration.views_map import ANCHORS, ExpressionMap
-from gpde_app.calibration.views_proposals import FRONTAL, propose_labels
+from gpde_app.calibration.views.expression_map import ANCHORS, ExpressionMap
+from gpde_app.calibration.views.proposals import FRONTAL, propose_labels
 from gpde_app.errors import GpdeError
 from gpde_app.evaluation.mvlls.turning import turned
 from gpde_app.face.tracker import Tracker

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from gpde_app.calibration.views_map import ANCHORS, ExpressionMap
-from gpde_app.calibration.views_proposals import propose_labels
+from gpde_app.calibration.views.expression_map import ANCHORS, ExpressionMap
+from gpde_app.calibration.views.proposals import propose_labels
 from gpde_app.errors import GpdeError
 from gpde_app.evaluation.methods import predict
 from gpde_app.evaluation.mvlls.turning import turned

@@ -21,7 +21,7 @@ from gpde_app.ui.widgets.basics import button, card, column, label, progress_bar
 from gpde_app.ui.widgets.scatter import Scatter
 
 if TYPE_CHECKING:
-    from gpde_app.calibration.views_map import ExpressionMap
+    from gpde_app.calibration.views.expression_map import ExpressionMap
     from gpde_app.model.bank import Bank
 
 READY_SECONDS, TURN_SECONDS = 3.0, 6.0
@@ -135,11 +135,11 @@ class MapPage(Page):
 
 def _chart(bank: Bank, profile: Profile) -> tuple[ExpressionMap, Floats]:
     with IMPORTING:
-        from gpde_app.calibration import views_map
-    return views_map.ExpressionMap(bank, profile), views_map.ANCHORS
+        from gpde_app.calibration.views import expression_map
+    return expression_map.ExpressionMap(bank, profile), expression_map.ANCHORS
 
 
 def _propose(bank: Bank, profile: Profile, faces: list[Face | None]) -> list[Sample]:
     with IMPORTING:
-        from gpde_app.calibration.views_proposals import propose_labels
+        from gpde_app.calibration.views.proposals import propose_labels
     return propose_labels(bank, profile, faces)

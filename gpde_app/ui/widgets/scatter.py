@@ -18,7 +18,7 @@ from gpde_app.ui.widgets.gallery import describe
 from gpde_app.ui.widgets.plot import Plot
 
 if TYPE_CHECKING:
-    from gpde_app.calibration.views_map import ExpressionMap
+    from gpde_app.calibration.views.expression_map import ExpressionMap
 
 # A shape as well as a colour for each expression, and a cross for none.
 SYMBOLS = dict(zip(EXPRESSIONS, ("o", "t", "s", "p", "t1", "d", "star"), strict=True))

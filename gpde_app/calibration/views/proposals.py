@@ -12,7 +12,7 @@ import numpy as np
 
 from gpde_app.arrays import Floats
 from gpde_app.calibration.quality import MIN_SHARPNESS, Fault, check_quality, sharpness
-from gpde_app.calibration.views import Shares, source_and_own
+from gpde_app.calibration.views.shares import Shares, source_and_own
 from gpde_app.errors import GpdeError
 from gpde_app.face.face import Face
 from gpde_app.maths.mvlls.estimator import MvLLS

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpde_app.arrays import Floats
-from gpde_app.calibration.views import Shares, source_and_own
+from gpde_app.calibration.views.shares import Shares, source_and_own
 from gpde_app.face.face import Face
 from gpde_app.maths.mvlls.estimator import MvLLS
 from gpde_app.model.bank import Bank
