@@ -11,6 +11,9 @@ from gpde_app.frame import Frame
 from gpde_app.maths.fusion import Fusion
 from gpde_app.outputs import AUS, EXPRESSIONS
 
+OWN_EXPERT = "You"
+OTHERS = "Others"  # the one expert of all people with too few frames for their own
+
 
 @dataclass(frozen=True, eq=False)
 class Reading:

@@ -17,9 +17,8 @@ from gpde_app.model.confidence import is_unsure, link
 from gpde_app.model.gestures import GestureModel
 from gpde_app.model.labels import EXPRESSION_COLUMNS, HEADS, OUTPUTS, signs
 from gpde_app.profile import Profile
-from gpde_app.result import Prediction, Reading
+from gpde_app.result import OWN_EXPERT, Prediction, Reading
 
-OWN_EXPERT = "You"
 _KERNEL_ROWS = 80  # enough to settle three hyper-parameters, which cost the cube of this
 
 

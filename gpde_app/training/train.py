@@ -12,6 +12,7 @@ from gpde_app.maths.gp import Domain, Kernel, fit_kernel
 from gpde_app.model.bank import MAX_EXPERTS, Bank
 from gpde_app.model.features import Recipe
 from gpde_app.model.labels import EXPRESSION_COLUMNS, HEADS, NEUTRAL, signs
+from gpde_app.result import OTHERS
 from gpde_app.training.corpus import Example
 from gpde_app.training.jobs import stages
 from gpde_app.training.movements import learn_displacements
@@ -22,7 +23,6 @@ from gpde_app.training.space import learn_features, learn_focus, reference_face
 from gpde_app.training.variants import Variants, load_variants
 
 MAX_FRAMES = 12_000  # of more, each person's most varied are used
-OTHERS = "Others"  # the one expert of all people with too few frames for their own
 _OWN_EXPERT_FROM = 10  # frames
 _EXPERT_ROWS = 40
 _CLIP_TRUST = 0.7  # the chance that an undecided frame shows what its clip was meant to
