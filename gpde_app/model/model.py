@@ -15,10 +15,13 @@ from gpde_app.maths.gp import Domain, Kernel, fit_target_kernel
 from gpde_app.model.bank import Bank
 from gpde_app.model.confidence import is_unsure, link
 from gpde_app.model.gestures import GestureModel
-from gpde_app.model.labels import EXPRESSION_COLUMNS, HEADS, OUTPUTS, signs
+from gpde_app.model.labels import AU_COLUMNS, EXPRESSION_COLUMNS, HEADS, OUTPUTS, signs
 from gpde_app.profile import Profile
 from gpde_app.result import OWN_EXPERT, Prediction, Reading
 
+# People do not make just the face that a prompt asks for, so a label that flatly contradicts the
+# pooled mean (an error of 2) counts for less. One frame still overturns it.
+_MAX_AU_ERROR = 1.5
 _KERNEL_ROWS = 80  # enough to settle three hyper-parameters, which cost the cube of this
 
 
@@ -36,6 +39,7 @@ class Model:
         y = np.array([signs(s.expression, s.labels) for s in samples]).reshape(-1, len(OUTPUTS))
         groups = np.array([sample.group or sample.id for sample in samples])
         errors = y - bank.pooled.mean(x)
+        errors[:, AU_COLUMNS] = errors[:, AU_COLUMNS].clip(-_MAX_AU_ERROR, _MAX_AU_ERROR)
         self._heads = [
             _adapt(kernel, bank.sources(head), Domain(x @ bank.focus, errors[:, head]), groups)
             for head, kernel in zip(HEADS, bank.kernels, strict=True)

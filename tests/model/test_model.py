@@ -99,3 +99,9 @@ def test_a_whole_talking_head_does_not_mean_happiness(data, acted):
     happy = said.count("happiness") / len(said)
     assert happy > 0.5 if acted == "HAP" else happy < 0.2
     assert acted != "NEU" or max(said, key=said.count) == "neutral"
+
+
+def test_one_correction_overturns_a_confident_reading():
+    face = demo_face("happiness")
+    assert model_of().predict(face).aus["AU12"] > 0.95
+    assert model_of(Sample(face, None, {"AU12": False})).predict(face).aus["AU12"] < 0.5
