@@ -31,6 +31,7 @@ def wait(condition):
     while not (answer := condition()):
         assert time.monotonic() < deadline, "it never happened"
         pause(0.01)
+    QApplication.sendPostedEvents()  # a worker may have got there before the window heard of it
     return answer
 
 
