@@ -68,15 +68,16 @@ def test_proposed_labels_enter_the_profile_only_if_accepted(launch, calibrated, 
     user = launch("demo", calibrated)
     window = user.sees_a_face()
     review, before = window.review, window.personal.profile.samples
-    user.go_to("Map")
 
-    user.click(window.map.turn)
-    wait(review.isVisible)
+    while len(review.proposals) < 2:  # on a busy machine, one short turn may give a single one
+        user.go_to("Map")
+        user.click(window.map.turn)
+        wait(review.isVisible)
     _, *accepted = review.proposals.values()
     assert window.personal.profile.samples == before
     click_thumbnail(review.gallery, 0)
     user.click(review.reject)
-    user.press("Ctrl+A")
+    review.gallery.selectAll()
     user.click(review.accept)
 
     assert accepted

@@ -105,11 +105,19 @@ class User:
     def scrub_to(self, number):
         """As dragging the slider does."""
         slider, feed = self.window.picture.slider, self.window.feed
+        before = feed.moment
         slider.setSliderDown(True)
         slider.setSliderPosition(number)
         slider.triggerAction(slider.SliderAction.SliderMove)
         slider.setSliderDown(False)
-        wait(lambda: feed.held and feed.moment and feed.moment.result.frame.number == number)
+
+        def arrived():
+            frame = feed.moment and feed.moment.result.frame
+            return (
+                frame and frame.number == number and not (before and frame is before.result.frame)
+            )
+
+        wait(lambda: feed.held and arrived())
 
 
 def _near_the_left(widget):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import uuid
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,7 @@ class LabelPage(Page):
     def __init__(self, feed: Feed, personal: Personal) -> None:
         super().__init__(feed, personal)
         self._place: tuple[object, int] = (None, 0)  # the source and the frame being labelled
+        self._saved: tuple[str | None, Mapping[str, bool]] = (None, {})
         self._correcting = False
         self._scan: Scan | None = None
         self.suggestions: list[int] = []
@@ -106,16 +108,20 @@ class LabelPage(Page):
 
     def _load(self, number: int) -> None:
         """A frame of a file that was labelled before shows its labels again."""
-        self._place, key = (self.feed.source, number), self._key(number)
-        known = next((s for s in self.personal.profile.samples if s.id == key), None)
-        labels = (known.expression, known.labels) if known else (None, {})
-        if labels != (self.editor.expression, self.editor.labels):
-            self.editor.show_labels(*labels)
+        self._place, self._saved = (self.feed.source, number), self._saved_labels(number)
+        if self._saved != (self.editor.expression, self.editor.labels):
+            self.editor.show_labels(*self._saved)
 
     def _reload(self) -> None:
-        """Or saving would bring back labels that have since been changed in the review."""
-        self._load(self._place[1])
-        self._on_frame()
+        """Follow a change made in the review, but keep unsaved labels through any other."""
+        if self._saved_labels(self._place[1]) != self._saved:
+            self._load(self._place[1])
+            self._on_frame()
+
+    def _saved_labels(self, number: int) -> tuple[str | None, Mapping[str, bool]]:
+        key = self._key(number)
+        known = next((s for s in self.personal.profile.samples if s.id == key), None)
+        return (known.expression, known.labels) if known else (None, {})
 
     def _key(self, part: object) -> str:
         """The same for the same part of the same file, and never the same for a camera."""
