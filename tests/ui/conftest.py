@@ -2,11 +2,14 @@ import gc
 import os
 import sys
 import threading
+import time
 
 import pytest
 
 from gpde_app.calibration import guide
+from gpde_app.frame import Frame
 from gpde_app.profiles.store import create_profile
+from gpde_app.sources.demo import FPS, DemoSource
 from gpde_app.ui.application import create_application
 from tests.cameras import FakeCameras
 from tests.faces import demo_profile, write_demo_clip
@@ -46,7 +49,15 @@ def launch(qtbot):
 
 @pytest.fixture
 def brisk(monkeypatch):
-    """Poses of half a second instead of five."""
+    """Poses of half a second instead of five, on a clock that a busy machine slows down."""
+
+    def read(demo, timeout):
+        time.sleep(1 / FPS)
+        demo._frames += 1
+        seconds = demo._frames / FPS
+        return Frame(demo._actor.act(seconds, demo._prompt), demo._frames, seconds)
+
+    monkeypatch.setattr(DemoSource, "read", read)
     monkeypatch.setattr(guide, "READY_SECONDS", 0.25)
     monkeypatch.setattr(guide, "HOLD_SECONDS", 0.25)
 

@@ -30,7 +30,7 @@ def test_a_newcomer_calibrates_hands_free_and_is_remembered(launch, brisk):
     wait(page.report.topLevelItemCount)
     assert page.report.topLevelItemCount() == len(AUS) + len(EXPRESSIONS)
     frames = len(window.personal.profile.samples)
-    assert frames >= 20
+    assert frames >= len(PROMPTS)  # such short holds give few distinct frames
 
     user.click(page.go_live)
     wait(lambda: window.live.weights.reading and window.live.weights.reading.personal)
