@@ -190,5 +190,4 @@ def test_scrubbing_stays_on_one_person_though_a_larger_face_has_come(launch, tmp
         user.scrub_to(number)
         assert feed.moment.result.face.landmarks[:, 0].max() < 480
         assert feed.moment.result.frame.timestamp == pytest.approx((number - 1) / 30)
-        curves = user.window.course.timeline.curves
-        wait(lambda curves=curves: len(curves[0].xData) == 1)  # no line across a jump
+        assert not user.window.course.timeline.curves[0].xData.any()  # no line across a jump
