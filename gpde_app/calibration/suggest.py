@@ -21,8 +21,9 @@ def suggest_frames(model: Model, frames: Iterable[Frame], count: int = 10) -> li
     for frame in frames:
         face = tracker.track(frame.pixels)
         if face and (not candidates or frame.number >= candidates[-1][0] + stride):
-            doubt = doubt_of(model.predict(face))
-            candidates.append((frame.number, model.bank.features(face) @ model.bank.focus, doubt))
+            x, oddness = model.bank.features.describe(face)
+            doubt = doubt_of(model.predict_described(face, x, oddness))
+            candidates.append((frame.number, x @ model.bank.focus, doubt))
         if len(candidates) > _MAX_CANDIDATES:
             candidates, stride = candidates[::2], 2 * stride
     if not candidates:

@@ -2,21 +2,20 @@
 
 from collections import defaultdict
 
-from gpde_app.evaluation.protocol import Target, fold_bank, folds, targets
+from gpde_app.evaluation.methods import predict_file
+from gpde_app.evaluation.protocol import Target, scored_people
 from gpde_app.evaluation.report import Report
 from gpde_app.evaluation.scores import Outcomes
 from gpde_app.evaluation.subjects import MEASURES
 from gpde_app.model.bank import Bank
 from gpde_app.model.model import Model
-from gpde_app.pipeline import Pipeline
-from gpde_app.sources.files import open_file
 from gpde_app.training.jobs import in_parallel
 
 _SIZES = (0, 30)
 
 
 def evaluate_clips(report: Report) -> None:
-    people = [(fold_bank(fold), target) for fold in folds() for target in targets(fold)]
+    people = scored_people()
     rows = []
     for size in _SIZES:
         parts = list(in_parallel(_run, [(*person, size) for person in people], f"{size} frames"))
@@ -34,8 +33,7 @@ def _run(job: tuple[Bank, Target, int]) -> tuple[Outcomes, Outcomes]:
         clips[example.row.file].append(example)
     labelled, every = [], []
     for file, examples in clips.items():
-        with open_file(file) as source:
-            said = [result.prediction for result in map(Pipeline(model).process, source)]
+        said = predict_file(model, file)
         labelled.append(Outcomes.predicted(examples, [said[e.row.frame - 1] for e in examples]))
         every.append(Outcomes.predicted(examples[:1] * len(said), said))
     return Outcomes.joined(labelled), Outcomes.joined(every)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from gpde_app.maths.gp import Domain, Kernel, fit_kernel, fit_target_kernel, ini
 from gpde_app.model.features import Features, Recipe
 from gpde_app.model.labels import AU_COLUMNS, HEADS, OUTPUTS, signs
 from gpde_app.model.model import Model
+from gpde_app.pipeline import Pipeline
+from gpde_app.result import Prediction
+from gpde_app.sources.files import open_file
 from gpde_app.training.corpus import Example
 from gpde_app.training.space import learn_features, reference_face
 
@@ -26,6 +30,11 @@ _KERNEL_BLOCK = 400  # the single source's kernel is fitted by Eq. 11, on blocks
 def predict(model: Model, examples: Sequence[Example]) -> Outcomes:
     said = [model.predict(e.sample.face) if e.sample else None for e in examples]
     return Outcomes.predicted(examples, said)
+
+
+def predict_file(model: Model, path: Path) -> list[Prediction | None]:
+    with open_file(path) as source:
+        return [result.prediction for result in map(Pipeline(model).process, source)]
 
 
 def paper_features(sources: Sequence[Example]) -> Features:

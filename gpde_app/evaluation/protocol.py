@@ -80,6 +80,11 @@ def targets(fold: int, table: Path | None = None) -> list[Target]:
     return [target for target in found if target.test]
 
 
+def scored_people() -> list[tuple[Bank, Target]]:
+    """Each person of the public data, with the bank that has not seen them."""
+    return [(fold_bank(fold), target) for fold in folds() for target in targets(fold)]
+
+
 def split(examples: Sequence[Example], name: str) -> list[Example]:
     return [example for example in examples if example.split == name]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gpde_app import locations
 from gpde_app.arrays import Pixels
-from gpde_app.evaluation.methods import predict
+from gpde_app.evaluation.methods import predict, predict_file
 from gpde_app.evaluation.protocol import Target, examples_of, fold_bank, folds, targets
 from gpde_app.evaluation.report import Report
 from gpde_app.evaluation.scores import PAPER_AUS, Outcomes, percent
@@ -153,7 +153,7 @@ def _report_photos(report: Report) -> None:
         })  # fmt: skip
     report.table("webcams-london", "London, unseen people, no profile", rows)
     model = Model(load_bank())
-    side_on = [_read(model, str(photo))[0] for photo in table.parent.glob("*_profile/*.jpg")]
+    side_on = [predict_file(model, photo)[0] for photo in table.parent.glob("*_profile/*.jpg")]
     doubted = sum(prediction is None or prediction.unsure for prediction in side_on)
     report.note(f"Side-on photos that give no face or are unsure: {doubted} of {len(side_on)}.")
 
@@ -162,12 +162,7 @@ def _report_talking(report: Report) -> None:
     model, rows = Model(load_bank()), []
     for clip in sorted((locations.data() / "crema-d").glob("*.flv")):
         said = Counter(
-            prediction.expression for prediction in _read(model, str(clip)) if prediction
+            prediction.expression for prediction in predict_file(model, clip) if prediction
         )
         rows.append({"Clip": clip.stem} | {e: 100 * said[e] / said.total() for e in EXPRESSIONS})
     report.table("webcams-talking", "CREMA-D, shipped bank, no profile: share of frames", rows)
-
-
-def _read(model: Model, path: str) -> list[Prediction | None]:
-    with open_file(path) as source:
-        return [result.prediction for result in map(Pipeline(model).process, source)]

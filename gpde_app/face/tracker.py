@@ -38,7 +38,8 @@ class Tracker:
 
     def _follow(self, pixels: Pixels, used: Square) -> Face | None:
         if self._frames % _LOOK_AROUND_EVERY == 0:
-            seen = _detect(_whole(pixels), pixels)
+            whole = _whole(pixels)
+            seen = _detect(whole, whole.cut(pixels))
             # If the followed face is not among them, it may have jumped to one of them.
             if any(used.offset(square) < _SAME_FACE for square in seen):
                 self._note_bystanders(seen, beside=used)
@@ -66,10 +67,11 @@ class Tracker:
     def _search(self, pixels: Pixels) -> Iterator[list[Square]]:
         """In the whole frame, then in other views: all in a first frame or photo, later in turn."""
         whole = _whole(pixels)
-        scene = cv2.resize(whole.cut(pixels), (32, 32), interpolation=cv2.INTER_AREA)
+        crop = whole.cut(pixels)
+        scene = cv2.resize(crop, (32, 32), interpolation=cv2.INTER_AREA)
         before = self._empty_scene
         if before is None or cv2.norm(scene, before, cv2.NORM_INF) > _STILL:
-            seen = _detect(whole, pixels)
+            seen = _detect(whole, crop)
             self._empty_scene = None if seen else scene
             yield seen
         height, width = pixels.shape[:2]
@@ -81,7 +83,7 @@ class Tracker:
         turn, wait = divmod(self._frames, _ZOOM_EVERY)
         if not wait:
             for view in [views[turn % len(views)]] if turn else views:
-                yield _detect(view, pixels)
+                yield _detect(view, view.cut(pixels))
 
     def _is_bystander(self, square: Square) -> bool:
         return any(
@@ -123,9 +125,9 @@ def _whole(pixels: Pixels) -> Square:
     return Square(width / 2, height / 2, max(height, width))
 
 
-def _detect(view: Square, pixels: Pixels) -> list[Square]:
-    """The faces in a view, largest first."""
+def _detect(view: Square, crop: Pixels) -> list[Square]:
+    """The faces in a view's crop, largest first."""
     to_frame = view.to_frame
-    found = [marks @ to_frame[:, :2].T + to_frame[:, 2] for marks in detect(view.cut(pixels))]
+    found = [marks @ to_frame[:, :2].T + to_frame[:, 2] for marks in detect(crop)]
     squares = [Square.around(marks[2:], eyes=marks[:2]) for marks in found]
     return sorted(squares, key=lambda square: -square.side)

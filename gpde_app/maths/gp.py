@@ -51,6 +51,11 @@ def known_patterns(y: Floats) -> Iterator[tuple[Flags, Flags]]:
         yield rows, (known == rows[:, None]).all(axis=0)
 
 
+def has_both_signs(y: Floats) -> Flags:
+    """Per output, whether some row has it present and some absent."""
+    return (y > 0).any(axis=0) & (y < 0).any(axis=0)
+
+
 def log_marginal_likelihood(kernel: Kernel, domains: Sequence[Domain]) -> tuple[float, Floats]:
     """Eq. 11, and its gradient (3,) by the logarithms of the hyper-parameters."""
     value, gradient = 0.0, np.zeros(3)
@@ -112,5 +117,5 @@ def fit_target_kernel(target: Domain, source: Kernel) -> Kernel:
     Rows of a single class are best explained by a constant, and an expert fitted to them
     would be sure of that class everywhere. Such a target keeps the sources' kernel.
     """
-    mixed = ((target.y > 0).any(axis=0) & (target.y < 0).any(axis=0)).any()
+    mixed = has_both_signs(target.y).any()
     return fit_kernel([target], source, spread=0.3) if mixed else source

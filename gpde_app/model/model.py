@@ -11,7 +11,7 @@ import numpy as np
 from gpde_app.arrays import Floats
 from gpde_app.face.face import Face
 from gpde_app.maths.experts import GP, Adapted, Experts, labelled
-from gpde_app.maths.gp import Domain, Kernel, fit_target_kernel
+from gpde_app.maths.gp import Domain, Kernel, fit_target_kernel, has_both_signs
 from gpde_app.model.bank import Bank
 from gpde_app.model.confidence import is_unsure, link
 from gpde_app.model.gestures import GestureModel
@@ -44,7 +44,7 @@ class Model:
             _adapt(kernel, bank.sources(head), Domain(x @ bank.focus, errors[:, head]), groups)
             for head, kernel in zip(HEADS, bank.kernels, strict=True)
         ]
-        self._learnt = bank.learnt | ((y > 0).any(axis=0) & (y < 0).any(axis=0))
+        self._learnt = bank.learnt | has_both_signs(y)
         self._gestures = GestureModel(bank, self.profile)
 
     def with_equal_betas(self) -> Self:
@@ -77,9 +77,10 @@ def _adapt(
     kernel: Kernel, sources: Sequence[Domain], target: Domain, groups: np.ndarray
 ) -> Experts:
     groups, target = groups[~np.isnan(target.y).all(axis=1)], labelled(target)
-    adapted = [Adapted(GP(kernel, target), sources, np.float32)]
+    base = GP(kernel, target)
+    adapted = [Adapted(base, sources, np.float32)]
     if not len(groups):
-        return Experts(adapted, GP(kernel, target))
+        return Experts(adapted, base)
     rows = np.unique(np.linspace(0, len(groups) - 1, _KERNEL_ROWS).astype(int))
     own = GP(fit_target_kernel(Domain(target.x[rows], target.y[rows]), kernel), target)
     return Experts(adapted, own, _earned_beta(own, groups, even=1 / (len(sources) + 1)))

@@ -34,11 +34,13 @@ class Row:
         try:
             return parser(text)
         except (ValueError, KeyError) as error:
-            found = repr(text[:60]) if text else "an empty cell"
-            raise GpdeError(
-                f"{self.path}, row {self.line}, column {self.headings.get(column, column)}: "
-                f"expected {expected}, not {found}."
-            ) from error
+            heading = self.headings.get(column, column)
+            raise bad_cell(self.path, self.line, heading, expected, text) from error
+
+
+def bad_cell(path: Path, line: int, column: str, expected: str, text: str) -> GpdeError:
+    found = repr(text[:60]) if text else "an empty cell"
+    return GpdeError(f"{path}, row {line}, column {column}: expected {expected}, not {found}.")
 
 
 def read_sheet(path: Path, key: str) -> Iterator[Row]:

@@ -5,9 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from gpde_app.errors import GpdeError
 from gpde_app.tables.labels import LabelRow
-from gpde_app.tables.sheet import BLANKS, number
+from gpde_app.tables.sheet import BLANKS, bad_cell, number
 
 T = TypeVar("T")
 _SPLITS = {name: name for name in ("calibration", "test", "source")}
@@ -30,10 +29,7 @@ def read_roles(table: Path, rows: Sequence[LabelRow]) -> Iterator[Role]:
         try:
             return parse("" if text.lower() in BLANKS else text)
         except (ValueError, KeyError, OverflowError):
-            found = repr(text[:60]) if text else "an empty cell"
-            raise GpdeError(
-                f"{table}, row {row.line}, column {column}: expected {expected}, not {found}."
-            ) from None
+            raise bad_cell(table, row.line, column, expected, text) from None
 
     for row in rows:
         subject = cell(row, "subject", _name, "the name of the person in the frame")

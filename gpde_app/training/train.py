@@ -8,7 +8,7 @@ import numpy as np
 
 from gpde_app.arrays import Floats, Integers
 from gpde_app.errors import GpdeError
-from gpde_app.maths.gp import Domain, Kernel, fit_kernel
+from gpde_app.maths.gp import Domain, Kernel, fit_kernel, has_both_signs
 from gpde_app.model.bank import MAX_EXPERTS, Bank
 from gpde_app.model.features import Recipe
 from gpde_app.model.labels import EXPRESSION_COLUMNS, HEADS, NEUTRAL, signs
@@ -70,7 +70,7 @@ def train_bank(examples: Sequence[Example], recipe: Recipe = Recipe.DEFAULT) -> 
             displacements=learn_displacements(
                 variants.points[clean], y[of][clean], sides, reference
             ),
-            learnt=(y > 0).any(axis=0) & (y < 0).any(axis=0),
+            learnt=has_both_signs(y),
         )
         bank = replace(bank, kernels=[_source_kernel(bank.sources(head)) for head in HEADS])
         clips = np.unique([str(example.row.file) for example in examples], return_inverse=True)[1]

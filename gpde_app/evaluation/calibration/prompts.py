@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gpde_app.calibration.prompts import PROMPTS, Prompt
 from gpde_app.evaluation.methods import predict
-from gpde_app.evaluation.protocol import fold_bank, folds, targets
+from gpde_app.evaluation.protocol import scored_people
 from gpde_app.evaluation.report import Report
 from gpde_app.evaluation.scores import Outcomes
 from gpde_app.model.model import Model
@@ -65,12 +65,10 @@ def as_prompted(profile: Profile, mistakes: bool = True) -> Profile:
 
 
 def _score(relabel: Callable[[Profile], Profile]) -> Outcomes:
-    parts = []
-    for fold in folds():
-        for target in targets(fold):
-            model = Model(fold_bank(fold), relabel(target.profile(_FRAMES)))
-            parts.append(predict(model, target.test))
-    return Outcomes.joined(parts)
+    return Outcomes.joined(
+        predict(Model(bank, relabel(target.profile(_FRAMES))), target.test)
+        for bank, target in scored_people()
+    )
 
 
 def _contradictions(prompt: Prompt, sample: Sample) -> set[str]:

@@ -11,7 +11,7 @@ from gpde_app.calibration.views.proposals import propose_labels
 from gpde_app.errors import GpdeError
 from gpde_app.evaluation.methods import predict
 from gpde_app.evaluation.mvlls.turning import turned
-from gpde_app.evaluation.protocol import fold_bank, folds, targets
+from gpde_app.evaluation.protocol import scored_people
 from gpde_app.evaluation.report import Report
 from gpde_app.evaluation.scores import PAPER_AUS, Outcomes
 from gpde_app.maths.gp import Kernel
@@ -115,7 +115,7 @@ def report_experts(report: Report) -> None:
 
 def _people(title: str) -> Iterator[tuple[Bank, Profile, list[Example]]]:
     """Each scored person's bank, profile, and test frames that show a face."""
-    people = [(fold_bank(fold), target) for fold in folds() for target in targets(fold)]
+    people = scored_people()
     for bank, target in with_progress(people, title):
         yield bank, target.profile(FRAMES), [example for example in target.test if example.sample]
 

@@ -106,7 +106,7 @@ class Header(QFrame):
         outlets, recording = self._outlets, self._outlets.recorder is not None
         self.record.setChecked(recording)
         self.record.setText("■ Stop" if recording else "● Record")
-        self.record.setEnabled(recording or (outlets.can_record and not outlets.busy))
+        self.record.setEnabled(outlets.can_toggle_recording)
         self.mark.setVisible(recording)
         self.streaming.setVisible(bool(outlets.streams))
         self.streaming.setToolTip(tip(f"Streaming: {', '.join(outlets.streams)}"))

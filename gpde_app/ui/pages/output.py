@@ -103,7 +103,7 @@ class OutputPage(Page):
     def refresh(self) -> None:
         outlets, recording = self._outlets, self._outlets.recorder is not None
         self.record.setText("Stop recording" if recording else "Start recording")
-        self.record.setEnabled(recording or (outlets.can_record and not outlets.busy))
+        self.record.setEnabled(outlets.can_toggle_recording)
         self.reopen.setVisible(bool(self._last))
         for setting in (self.folder, self.browse, self.video):
             setting.setEnabled(not recording)

@@ -40,9 +40,10 @@ class Outlets(QObject):
         return self._worker.busy
 
     @property
-    def can_record(self) -> bool:
+    def can_toggle_recording(self) -> bool:
         feed = self._feed
-        return bool(self._personal.model and feed.source and not (feed.replay or feed.problem))
+        ready = self._personal.model and feed.source and not (feed.replay or feed.problem)
+        return bool(self.recorder or (ready and not self.busy))
 
     def start_recording(self, folder: Path, video: bool) -> None:
         model, profile = self._personal.model, self._personal.title
