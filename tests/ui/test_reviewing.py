@@ -62,6 +62,15 @@ def test_the_map_follows_the_face_and_a_click_opens_a_frame(launch, calibrated, 
     assert window.review.editor.expression == "happiness"
 
 
+def test_a_frame_without_an_expression_is_captioned_in_plain_words(launch, calibrated):
+    user = launch("demo", calibrated)
+    faces = user.sees_a_face().review.gallery.model()
+    user.go_to("Review")
+
+    captions = [faces.index(row).data() for row in range(faces.rowCount())]
+    assert "Brows down" in captions and not any("AU" in caption for caption in captions)
+
+
 def test_proposed_labels_enter_the_profile_only_if_accepted(launch, calibrated, monkeypatch):
     monkeypatch.setattr(map_page, "READY_SECONDS", 0.3)
     monkeypatch.setattr(map_page, "TURN_SECONDS", 3.0)

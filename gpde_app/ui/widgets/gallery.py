@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractListModel, QItemSelection, QObject, QSize, Q
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QListView
 
-from gpde_app.outputs import AUS
+from gpde_app.outputs import AU_NAMES
 from gpde_app.profile import Sample
 from gpde_app.ui.theme import current_theme
 from gpde_app.ui.widgets.basics import tip
@@ -18,20 +18,23 @@ _Role = Qt.ItemDataRole
 
 
 def caption(sample: Sample) -> str:
-    present = [name for name, on in sample.labels.items() if on]
+    present = _present(sample)
     if sample.expression:
         return sample.expression.capitalize()
-    if present and set(present) <= set(AUS):
-        return "AU " + "+".join(str(int(au[2:])) for au in sorted(present))
     if present or len(sample.labels) != 1:
         return ", ".join(present) or ("Nothing on" if sample.labels else "No label")
     return f"Not {next(iter(sample.labels))}"
 
 
 def describe(sample: Sample) -> str:
-    present = ", ".join(name for name, on in sample.labels.items() if on) or "nothing"
+    present = ", ".join(_present(sample)) or "nothing"
     absent = sum(not on for on in sample.labels.values())
     return f"Expression: {sample.expression or 'unknown'}\nPresent: {present}\nAbsent: {absent}"
+
+
+def _present(sample: Sample) -> list[str]:
+    """In plain words, for those who do not know the AUs by number."""
+    return [AU_NAMES.get(name, name) for name, on in sorted(sample.labels.items()) if on]
 
 
 class _Faces(QAbstractListModel):
