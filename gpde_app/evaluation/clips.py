@@ -5,11 +5,11 @@ from collections import defaultdict
 from gpde_app.evaluation.methods import predict_file
 from gpde_app.evaluation.protocol import Target, scored_people
 from gpde_app.evaluation.report import Report
-from gpde_app.evaluation.scores import Outcomes
 from gpde_app.evaluation.subjects import MEASURES
 from gpde_app.model.bank import Bank
 from gpde_app.model.model import Model
 from gpde_app.training.jobs import in_parallel
+from gpde_app.training.scores import Outcomes
 
 _SIZES = (0, 30)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from gpde_app.arrays import Floats
-from gpde_app.evaluation.scores import Outcomes
 from gpde_app.face.face import Face
 from gpde_app.maths.experts import GP, Adapted, Experts, labelled
 from gpde_app.maths.gp import Domain, Kernel, fit_kernel, fit_target_kernel, initial_kernel
@@ -18,6 +17,7 @@ from gpde_app.pipeline import Pipeline
 from gpde_app.result import Prediction
 from gpde_app.sources.files import open_file
 from gpde_app.training.corpus import Example
+from gpde_app.training.scores import Outcomes
 from gpde_app.training.space import learn_features, reference_face
 
 BASELINES = ("GP source", "GP target", "GPA", "GPDE, single source", "GPDE")

@@ -15,13 +15,13 @@ from gpde_app.errors import GpdeError
 from gpde_app.evaluation.methods import BASELINES, DEFAULT, Baselines, paper_features
 from gpde_app.evaluation.protocol import BANK_CODE, Target, examples_of, fold_bank, folds, targets
 from gpde_app.evaluation.report import Report
-from gpde_app.evaluation.scores import PAPER_AUS, Outcomes, percent
 from gpde_app.model.bank import Bank
 from gpde_app.model.model import Model
 from gpde_app.outputs import AUS, EXPRESSIONS
 from gpde_app.profile import Profile
 from gpde_app.training.cache import cache_path, cached_arrays
 from gpde_app.training.jobs import in_parallel, with_progress
+from gpde_app.training.scores import PAPER_AUS, Outcomes, percent
 
 MEASURES = {
     "F1, six AUs": lambda outcomes: outcomes.f1(PAPER_AUS),

@@ -12,7 +12,6 @@ from gpde_app.arrays import Pixels
 from gpde_app.evaluation.methods import predict, predict_file
 from gpde_app.evaluation.protocol import Target, examples_of, fold_bank, folds, targets
 from gpde_app.evaluation.report import Report
-from gpde_app.evaluation.scores import PAPER_AUS, Outcomes, percent
 from gpde_app.face.face import CHIN, NOSE_BASE, Face
 from gpde_app.face.tracker import square_of
 from gpde_app.frame import Frame
@@ -26,6 +25,7 @@ from gpde_app.sources.files import open_file
 from gpde_app.training import conditions
 from gpde_app.training.corpus import Example, public_tables
 from gpde_app.training.jobs import in_parallel
+from gpde_app.training.scores import PAPER_AUS, Outcomes, percent
 from gpde_app.training.variants import hosts_among
 
 CLEAN, IN_HEAD, COVERED = "Clean", "In a whole head and scene", "Mouth covered"

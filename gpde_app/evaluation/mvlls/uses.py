@@ -13,7 +13,6 @@ from gpde_app.evaluation.methods import predict
 from gpde_app.evaluation.mvlls.turning import turned
 from gpde_app.evaluation.protocol import scored_people
 from gpde_app.evaluation.report import Report
-from gpde_app.evaluation.scores import PAPER_AUS, Outcomes
 from gpde_app.maths.gp import Kernel
 from gpde_app.maths.gpde import GPDE
 from gpde_app.model.bank import Bank
@@ -23,6 +22,7 @@ from gpde_app.outputs import EXPRESSIONS
 from gpde_app.profile import Profile, Sample
 from gpde_app.training.corpus import Example
 from gpde_app.training.jobs import with_progress
+from gpde_app.training.scores import PAPER_AUS, Outcomes
 
 FRAMES = 30
 _OUT = (0, 7, 14, 21, 28, 35)  # degrees, from the front to one side
