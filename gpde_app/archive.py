@@ -5,7 +5,7 @@ import json
 import math
 import os
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ import numpy as np
 from gpde_app.errors import GpdeError
 
 Arrays = Mapping[str, np.ndarray]
+Upgrades = Mapping[int, Callable[[Any], Any]]  # by older version: its header, made current
 
 MAX_HEADER_BYTES = 8 * 2**20
 _MAX_INDEX_BYTES = 2**18  # the zip's own list of members: room for some 4,000 arrays
@@ -53,7 +54,9 @@ def remove_leftovers(path: Path) -> None:
         part.unlink()
 
 
-def read_archive(path: Path, kind: str, version: int, limit: int) -> tuple[Any, Arrays]:
+def read_archive(
+    path: Path, kind: str, version: int, limit: int, upgrades: Upgrades | None = None
+) -> tuple[Any, Arrays]:
     """The header and arrays of a file that unpacks to at most `limit` bytes."""
     with reading(path, kind), _open_zip(path) as archive:
         members = {info.filename.removesuffix(".npy"): info for info in archive.infolist()}
@@ -62,7 +65,9 @@ def read_archive(path: Path, kind: str, version: int, limit: int) -> tuple[Any, 
             raise GpdeError(f"{path} is a {label['kind']!s:.20}, not a {kind}. Choose a {kind}.")
         if label["version"] > version:
             raise GpdeError(f"{path} is from a newer release of GPDE. Update GPDE to open it.")
-        if label["version"] != version:
+        if upgrades and label["version"] in upgrades:
+            label["header"] = upgrades[label["version"]](label["header"])
+        elif label["version"] != version:
             raise ValueError("its format version is unknown")
         if sum(info.file_size for info in members.values()) > limit:
             raise GpdeError(

@@ -57,6 +57,11 @@ def test_kind_and_version_are_checked(path, kind, version, words):
         read_archive(path, kind, version, LIMIT)
 
 
+def test_an_older_version_is_read_through_its_upgrade(path):
+    header, _ = read_archive(path, "thing", 3, LIMIT, {2: lambda old: old | {"b": 2}})
+    assert header == {"a": 1, "b": 2}
+
+
 def test_missing_empty_and_folder_paths_are_refused(tmp_path):
     (tmp_path / "empty").touch()
     assert_refused_cheaply(tmp_path / "missing", "cannot be opened")

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gpde_app.cli.options import BankOption, ProfileOption
-from gpde_app.cli.progress import progress_bar
 from gpde_app.errors import GpdeError
 from gpde_app.exports import Format, require_writers
+from gpde_app.progress import progress_bar
 from gpde_app.threads import usable_cores
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gpde_app.cli.options import PROFILE
-from gpde_app.cli.progress import progress_bar
+from gpde_app.progress import progress_bar
 
 
 def calibrate(

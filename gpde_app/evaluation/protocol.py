@@ -18,6 +18,7 @@ BANK_CODE = (
     "maths/*.py",
     "model/features.py",
     "model/labels.py",
+    "model/prior.py",
     "training/*.py",
 )
 

@@ -54,6 +54,8 @@ def evaluate_subjects(
     report.table("subjects-folds", "The default by fold", _per_fold(runs, size))
     report.table("subjects-confidence", "The default's confidence", _confidence(runs, size))
     report.table("subjects-weights", "The user's expert's mean weight", _own_weights(weights))
+    chosen = [{"Fold": f, **_settings(fold_bank(f, table))} for f in folds(table)]
+    report.table("subjects-settings", "Settings, chosen without the fold's people", chosen)
     _plot_curves(report, runs, size)
     _plot_weights(report, weights, sizes)
 
@@ -179,6 +181,10 @@ def _per_fold(runs: Runs, size: int) -> list[dict[str, object]]:
         for frames in (0, size)
         for fold in np.unique(fold_of)
     ]
+
+
+def _settings(bank: Bank) -> dict[str, str]:
+    return {name: f"{value:g}" for name, value in bank.prior.settings._asdict().items()}
 
 
 def _confidence(runs: Runs, size: int) -> list[dict[str, object]]:

@@ -17,17 +17,19 @@ from gpde_app.maths.gp import Domain, Kernel
 from gpde_app.maths.pooled import PooledGP
 from gpde_app.model.features import Features, Recipe
 from gpde_app.model.labels import EXPRESSION_COLUMNS, HEADS, OUTPUTS
+from gpde_app.model.prior import Prior, Settings
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 200_000_000
 MAX_EXPERTS, MAX_EXPERT_ROWS, MAX_FEATURES = 1000, 64, 1000
 _MESH = (478, 3)
+_MOVEMENT = ("movement_inducing", "movement_weights")
 
 
 @dataclass(frozen=True, eq=False)
 class Bank:
     features: Features
-    pooled: PooledGP
+    prior: Prior
     focus: Floats  # (features, F): to the smaller space of the experts' kernel
     kernels: Sequence[Kernel]  # per head
     slopes: Floats  # (heads, 2): of the probabilities, without and with a profile
@@ -42,8 +44,7 @@ class Bank:
     def sources(self, head: slice) -> list[Domain]:
         """Per expert, how its person departs from the pooled mean."""
         x, y = self.source_features @ self.focus, self.source_labels - self.source_priors
-        masks = (self.source_expert == expert for expert in range(len(self.experts)))
-        return [Domain(x[rows], y[rows, head]) for rows in masks]
+        return split_sources(x, y[:, head], self.source_expert)
 
     @property
     def neutral_shape(self) -> Floats:
@@ -65,22 +66,34 @@ class Bank:
         return hashlib.sha256(content).hexdigest()[:12]
 
 
+def split_sources(x: Floats, y: Floats, experts: Integers) -> list[Domain]:
+    return [Domain(x[experts == one], y[experts == one]) for one in range(experts.max() + 1)]
+
+
 def save_bank(bank: Bank, path: Path) -> None:
-    header = {"recipe": bank.features.recipe, "experts": bank.experts}
+    settings = bank.prior.settings._asdict()
+    header = {"recipe": bank.features.recipe, "experts": bank.experts, "settings": settings}
     archive.write_archive(path, "bank", VERSION, header, _arrays(bank))
 
 
 def load_bank(path: Path | str | None = None) -> Bank:
     """The bank in a file, or the one that ships with the app."""
     path = Path(path or DEFAULT_BANK)
-    header, arrays = archive.read_archive(path, "bank", VERSION, MAX_BYTES)
+    header, arrays = archive.read_archive(path, "bank", VERSION, MAX_BYTES, {1: _from_version_1})
 
     def numbers(name: str, *shape: int) -> Floats:
         array = archive.checked(arrays, name, *shape).astype(np.float32)
         _require(np.abs(array).max(initial=0) < 1e6, f"{name} is out of range")
         return array
 
+    def pooled(inducing: str, weights: str) -> PooledGP:
+        points = numbers(inducing, len(arrays[inducing]), size)
+        return PooledGP(points, numbers(weights, 1 + size + len(points), outputs), settings.length)
+
     with archive.reading(path, "bank"):
+        settings = Settings(**{name: float(value) for name, value in header["settings"].items()})
+        in_range = all(0 <= value < 1e3 for value in settings) and settings.length > 1e-3
+        _require(in_range, "a setting is out of range")
         recipe, reference = Recipe(header["recipe"]), numbers("reference", *_MESH)
         widths = list(enumerate(_block_widths(recipe, reference)))
         features = Features(
@@ -91,7 +104,7 @@ def load_bank(path: Path | str | None = None) -> Bank:
             np.maximum(numbers("misfit_limits", len(widths[2:])), 1e-3),
         )
         experts, outputs = tuple(map(str, header["experts"])), len(OUTPUTS)
-        size, inducing, focus = features.size, len(arrays["inducing"]), arrays["focus"].shape[1]
+        size, focus = features.size, arrays["focus"].shape[1]
         _require(max(size, focus) <= MAX_FEATURES, f"it has over {MAX_FEATURES} features")
         _require(0 < len(experts) <= MAX_EXPERTS, f"it needs 1 to {MAX_EXPERTS} experts")
         rows = len(arrays["source_expert"])
@@ -105,9 +118,10 @@ def load_bank(path: Path | str | None = None) -> Bank:
         labels = np.sign(numbers("source_labels", rows, outputs))
         return Bank(
             features,
-            PooledGP(
-                numbers("inducing", inducing, size),
-                numbers("pooled_weights", 1 + size + inducing, outputs),
+            Prior(
+                pooled("inducing", "pooled_weights"),
+                pooled(*_MOVEMENT) if _MOVEMENT[0] in arrays else None,
+                settings,
             ),
             numbers("focus", size, focus),
             kernels,
@@ -122,14 +136,21 @@ def load_bank(path: Path | str | None = None) -> Bank:
         )
 
 
+def _from_version_1(header: dict[str, object]) -> dict[str, object]:
+    """Those banks were all trained with these settings, and have no GP of movement."""
+    trusts = {"looks_trust": 0.7, "movement_trust": 0}
+    pooled = {"transfer": 0.3, "balance": 0.15, "ridge": 0.1, "length": 2**0.5, "gain": 0.6}
+    return header | {"settings": {**trusts, **pooled, "movement": 0, "lift": 0}}
+
+
 def _arrays(bank: Bank) -> dict[str, Floats]:
     arrays = {
         "reference": bank.features.reference,
         **{f"mean{i}": mean for i, mean in enumerate(bank.features.means)},
         **{f"components{i}": axes for i, axes in enumerate(bank.features.components)},
         "misfit_limits": bank.features.misfit_limits,
-        "inducing": bank.pooled.inducing,
-        "pooled_weights": bank.pooled.weights,
+        "inducing": bank.prior.looks.inducing,
+        "pooled_weights": bank.prior.looks.weights,
         "focus": bank.focus,
         "kernels": bank.kernels,
         "slopes": bank.slopes,
@@ -140,6 +161,8 @@ def _arrays(bank: Bank) -> dict[str, Floats]:
         "displacements": bank.displacements,
         "learnt": bank.learnt,
     }
+    if movement := bank.prior.movement:
+        arrays.update(zip(_MOVEMENT, (movement.inducing, movement.weights), strict=True))
     return {name: np.asarray(array, np.float32) for name, array in arrays.items()}
 
 

@@ -16,6 +16,7 @@ from gpde_app.model.bank import Bank
 from gpde_app.model.confidence import is_unsure, link
 from gpde_app.model.gestures import GestureModel
 from gpde_app.model.labels import AU_COLUMNS, EXPRESSION_COLUMNS, HEADS, OUTPUTS, signs
+from gpde_app.model.prior import rare_lift, resting_face
 from gpde_app.profile import Profile
 from gpde_app.result import OWN_EXPERT, Prediction, Reading
 
@@ -38,12 +39,14 @@ class Model:
         self._usual_oddness = max(1, 1.3 * float(np.median([odd for _, odd in described] or 0)))
         y = np.array([signs(s.expression, s.labels) for s in samples]).reshape(-1, len(OUTPUTS))
         groups = np.array([sample.group or sample.id for sample in samples])
-        errors = y - bank.pooled.mean(x)
+        self._rest = resting_face(x, y)
+        errors = y - bank.prior.mean(x, self._rest)
         errors[:, AU_COLUMNS] = errors[:, AU_COLUMNS].clip(-_MAX_AU_ERROR, _MAX_AU_ERROR)
         self._heads = [
             _adapt(kernel, bank.sources(head), Domain(x @ bank.focus, errors[:, head]), groups)
             for head, kernel in zip(HEADS, bank.kernels, strict=True)
         ]
+        self._lift = rare_lift(bank.source_labels, bank.prior.settings) * self._heads[1].personal
         self._learnt = bank.learnt | has_both_signs(y)
         self._gestures = GestureModel(bank, self.profile)
 
@@ -58,7 +61,8 @@ class Model:
 
     def predict_described(self, face: Face, features: Floats, oddness: float) -> Prediction:
         """As `predict`, for features (size,) that the caller may have smoothed."""
-        x, prior = features[None] @ self.bank.focus, self.bank.pooled.mean(features[None])
+        x = features[None] @ self.bank.focus
+        prior = self.bank.prior.mean(features[None], self._rest) + self._lift
         aus, expressions = (self._read(index, x, prior) for index in range(len(HEADS)))
         unsure = is_unsure(expressions.probabilities, face, oddness / self._usual_oddness)
         return Prediction(aus, expressions, unsure, self._gestures.predict(features))

@@ -1,12 +1,11 @@
 """Long work on every core, behind a progress bar."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import TypeVar
 
 from joblib import Parallel, delayed
-from rich.console import Console
-from rich.progress import Progress, track
+
+from gpde_app.progress import progress_bar
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
@@ -15,7 +14,10 @@ _WORTH_PROCESSES = 30  # jobs; starting the processes takes about a second
 
 
 def with_progress(jobs: Sequence[Job], title: str) -> Iterator[Job]:
-    yield from track(jobs, title, console=Console(stderr=True))
+    with progress_bar(title) as show:
+        for done, job in enumerate(jobs):
+            show(done, len(jobs))
+            yield job
 
 
 def in_parallel(
@@ -26,11 +28,3 @@ def in_parallel(
     outcomes = parallel(delayed(work)(job) for job in jobs)
     for _, outcome in zip(with_progress(jobs, title), outcomes, strict=True):
         yield outcome
-
-
-@contextmanager
-def stages(title: str, count: int) -> Iterator[Callable[[], None]]:
-    """A bar, and the function to call after each stage."""
-    with Progress(console=Console(stderr=True)) as progress:
-        task = progress.add_task(title, total=count)
-        yield lambda: progress.advance(task)

@@ -1,59 +1,75 @@
-"""Learning the pooled GP that all experts take as their prior mean."""
-
-from dataclasses import dataclass
-from typing import Self
+"""Learning the pooled GPs that all experts take as their prior mean."""
 
 import numpy as np
+from numpy.random import Generator
 
-from gpde_app.arrays import Flags, Floats, Integers
+from gpde_app.arrays import Floats, Integers
 from gpde_app.maths.pooled import PooledGP, fit_pooled
-from gpde_app.model.labels import NEUTRAL
+from gpde_app.model.labels import EXPRESSION_COLUMNS, NEUTRAL, signs
+from gpde_app.model.prior import Prior, Settings
+from gpde_app.outputs import AUS
 from gpde_app.training import variants
+from gpde_app.training.rows import Rows
 from gpde_app.training.space import group_means
 
 _INDUCING = 600
-_RIDGE = 0.1
-_TRANSFER_WEIGHT = 0.3  # of a transferred movement, against a filmed one
-_BALANCE = 0.15  # a present label counts as its rarity to this power
-_INNER_FOLDS = 3
 
 
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """Every variant of every training frame."""
-
-    x: Floats  # (n, features)
-    y: Floats  # (n, outputs): from -1 to 1, or NaN
-    person: Integers  # (n,)
-    mirrored: Flags
-    still: Flags  # of a person with only a few photos, who shows few expressions
-
-    def __getitem__(self, mask: Flags) -> Self:
-        return type(self)(*(column[mask] for column in vars(self).values()))
-
-
-def learn_prior(rows: Rows) -> PooledGP:
-    random = np.random.default_rng(0)
-    moved_x, moved_y = _transfer_movements(rows, random)
-    x, y = np.vstack([rows.x, moved_x]), np.vstack([rows.y, moved_y])
-    shares = np.r_[np.ones(len(rows.x)), np.full(len(moved_x), _TRANSFER_WEIGHT)]
-    inducing = random.choice(len(x), min(_INDUCING, len(x)), False, shares / shares.sum())
-    rarity = np.maximum((y < 0).sum(axis=0) / np.maximum((y > 0).sum(axis=0), 1), 1)
-    return fit_pooled(x, y, shares / variants.COUNT, rarity**_BALANCE, x[inducing], _RIDGE)
-
-
-def left_out_priors(rows: Rows) -> Floats:
-    """The pooled mean (n, outputs) at each row, learnt without that row's person."""
-    means, folds = np.zeros(rows.y.shape), rows.person % _INNER_FOLDS
-    for fold in np.unique(folds):
-        means[folds == fold] = learn_prior(rows[folds != fold]).mean(rows.x[folds == fold])
-    return means
-
-
-def _transfer_movements(rows: Rows, random: np.random.Generator) -> tuple[Floats, Floats]:
-    """Filmed movements added to photographed neutral faces: every label at every head angle."""
+def learn_prior(rows: Rows, settings: Settings) -> Prior:
     neutral = rows.y[:, NEUTRAL] == 1
-    movements = rows.x - group_means(rows.x, 2 * rows.person + rows.mirrored, neutral)
-    hosts = np.flatnonzero(rows.still & neutral)
-    moving = ~rows.still & ~np.isnan(movements[:, 0]) & (len(hosts) > 0)
-    return movements[moving] + rows.x[random.choice(hosts, moving.sum())], rows.y[moving]
+    movements = rows.x - group_means(rows.x, rows.side, neutral)
+    rested = ~np.isnan(movements[:, 0])
+    filmed, random = rested & ~rows.still, np.random.default_rng(0)
+
+    def learn(x: Floats, trust: float, speech_rows: int) -> PooledGP:
+        """Movements are also set on neutral rows: every label on every face, at every angle."""
+        known, y = ~np.isnan(x[:, 0]), _with_clip_emotions(rows, trust)
+        speech, spoken = _speech(movements[filmed], rows.y[filmed], speech_rows, random)
+        added = np.vstack([movements[filmed], speech])
+        hosts = x[neutral][_evenly(rows.person[neutral], len(added), random)]
+        return _fit(
+            np.vstack([x[known], hosts + added]),
+            np.vstack([y[known], y[filmed], spoken]),
+            np.repeat([1, settings.transfer], [known.sum(), len(added)]) / variants.COUNT,
+            settings,
+        )
+
+    # In a face whose rest is unknown, speech is too like a faint smile to be taught as neutral.
+    looks = learn(rows.x, settings.looks_trust, speech_rows=0)
+    movement = learn(movements, settings.movement_trust, neutral.sum()) if rested.any() else None
+    return Prior(looks, movement, settings)
+
+
+def _evenly(people: Integers, count: int, random: Generator) -> Integers:
+    """Indices drawn so that each person comes as often, however few their rows."""
+    chances = np.cumsum(1 / np.bincount(people)[people])
+    return np.searchsorted(chances, random.uniform(0, chances.max(initial=0), count))
+
+
+def _speech(movements: Floats, y: Floats, count: int, random: Generator) -> tuple[Floats, Floats]:
+    """Movements in which only the mouth opens, by varied amounts, and labels that say neutral.
+
+    The neutral training faces are silent, so speech would otherwise read as an emotion.
+    """
+    others = [index for index, au in enumerate(AUS) if au not in ("AU25", "AU26")]
+    alone = (y[:, AUS.index("AU25")] > 0) & (y[:, others] < 0).all(axis=1) & (y[:, NEUTRAL] != -1)
+    chosen = random.choice(np.flatnonzero(alone), count if alone.any() else 0)
+    amounts = random.uniform(0.3, 1, (len(chosen), 1)).astype(np.float32)
+    return amounts * movements[chosen], np.tile(signs("neutral", {}), (len(chosen), 1))
+
+
+def _fit(x: Floats, y: Floats, shares: Floats, settings: Settings) -> PooledGP:
+    count = min(_INDUCING, len(x))
+    inducing = np.random.default_rng(0).choice(len(x), count, False, shares / shares.sum())
+    rarity = np.maximum((y < 0).sum(axis=0) / np.maximum((y > 0).sum(axis=0), 1), 1)
+    boosts = rarity**settings.balance
+    return fit_pooled(x, y, shares, boosts, x[inducing], settings.length, settings.ridge)
+
+
+def _with_clip_emotions(rows: Rows, trust: float) -> Floats:
+    """Labels in which an undecided expression is a mix of its clip's emotion and neutral."""
+    y, hinted = rows.y.copy(), rows.meant >= 0
+    y[hinted, EXPRESSION_COLUMNS] = -1
+    y[hinted, NEUTRAL] += 2 * (1 - trust)
+    y[hinted, rows.meant[hinted]] += 2 * trust
+    return y

@@ -84,6 +84,9 @@ def kill_recording(folder, kills, chance):
     for kill in range(kills):
         stem = folder / f"recording {kill}"
         written = kill_during(keep_recording, stem, model, results, within=chance.uniform(0, 0.3))
+        if len(stem.with_suffix(".csv").read_bytes().splitlines()) < 2:  # killed before any row
+            most_lost = max(most_lost, written)
+            continue
         recording = open_recording(stem)
         frames = list(recording.table["frame"])
         assert frames == list(range(1, len(frames) + 1))

@@ -106,5 +106,5 @@ def test_the_pooled_gp_recovers_known_probabilities_despite_unknown_labels():
     true = np.tanh(np.c_[x[:, 0] * x[:, 1], x[:, 0] - 1])
     y = np.where(random.uniform(-1, 1, true.shape) < true, 1.0, -1.0)
     y[random.random(y.shape) < 0.5] = np.nan
-    pooled = fit_pooled(x, y, np.ones(len(x)), np.ones(2), x[:40], ridge=0.1)
+    pooled = fit_pooled(x, y, np.ones(len(x)), np.ones(2), x[:40], length=1.4, ridge=0.1)
     assert np.abs(np.tanh(pooled.latent(x)) - true).mean() < 0.07

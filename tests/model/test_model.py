@@ -98,7 +98,7 @@ def test_a_whole_talking_head_does_not_mean_happiness(data, acted):
         said = [r.prediction.expression for r in map(Pipeline(model_of()).process, source)]
     happy = said.count("happiness") / len(said)
     assert happy > 0.5 if acted == "HAP" else happy < 0.2
-    assert acted != "NEU" or max(said, key=said.count) == "neutral"
+    assert acted != "NEU" or said.count("neutral") > len(said) / 2
 
 
 def test_one_correction_overturns_a_confident_reading():

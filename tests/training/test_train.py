@@ -1,6 +1,7 @@
 """Training and both of the paper's experiments, through the command line on a user's table."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,8 @@ from typer.testing import CliRunner
 from gpde_app.cli import app
 from gpde_app.errors import GpdeError
 from gpde_app.evaluation.protocol import fold_bank
-from gpde_app.model.bank import load_bank
+from gpde_app.model.bank import load_bank, save_bank
+from gpde_app.model.labels import EXPRESSION_COLUMNS
 from gpde_app.model.model import Model
 from gpde_app.profile import Profile, Sample
 from gpde_app.training.corpus import load_corpus
@@ -54,6 +56,26 @@ def test_training_repeats(table):
     assert train_bank(load_corpus(table)).id == train_bank(load_corpus(table)).id
 
 
+def test_a_source_is_rehearsed_by_a_prior_that_has_not_seen_its_labels(table):
+    def swapped(example):
+        other = {"happiness": "surprise", "surprise": "happiness"}.get(example.row.expression)
+        odd = other and example.subject == "P1"
+        return replace(example, row=replace(example.row, expression=other)) if odd else example
+
+    bank = train_bank([swapped(example) for example in load_corpus(table)])
+    own = bank.source_expert == bank.experts.index("P1")
+    said = bank.source_priors[own, EXPRESSION_COLUMNS].argmax(axis=1)
+    assert (bank.source_labels[own, EXPRESSION_COLUMNS].argmax(axis=1) != said).sum() == 8
+
+
+def test_a_table_of_aus_alone_trains_a_bank_that_reads_them(table, tmp_path):
+    examples = [replace(e, row=replace(e.row, expression=None)) for e in load_corpus(table)]
+    save_bank(train_bank(examples), tmp_path / "aus.bank")
+    profile = Profile((Sample(demo_face("rest"), "neutral"),))
+    prediction = Model(load_bank(tmp_path / "aus.bank"), profile).predict(demo_face("happiness", 5))
+    assert "AU12" in prediction.active_aus
+
+
 def test_a_file_is_not_overwritten_unasked(table, tmp_path):
     (tmp_path / "mine").write_text("precious")
     with pytest.raises(GpdeError, match="--overwrite"):
@@ -95,6 +117,7 @@ def test_subject_adaptation_scores_every_method(table, tmp_path):
     rows = read(tmp_path / "subjects.csv")
     assert len({row["Method"] for row in rows}) == 12
     assert all(float(row["Expression"].split()[0]) > 80 for row in rows)
+    assert [row["Fold"] for row in read(tmp_path / "subjects-settings.csv")] == ["1", "2"]
     assert {plot.stem for plot in tmp_path.glob("*.png")} == {"subjects-roc", "subjects-weights"}
 
 
