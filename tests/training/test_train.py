@@ -76,6 +76,11 @@ def test_a_table_of_aus_alone_trains_a_bank_that_reads_them(table, tmp_path):
     assert "AU12" in prediction.active_aus
 
 
+def test_people_with_one_video_each_train_a_bank(table):
+    examples = [replace(e, row=replace(e.row, file=table / e.subject)) for e in load_corpus(table)]
+    assert Model(train_bank(examples)).predict(demo_face("surprise", 5)).expression == "surprise"
+
+
 def test_a_file_is_not_overwritten_unasked(table, tmp_path):
     (tmp_path / "mine").write_text("precious")
     with pytest.raises(GpdeError, match="--overwrite"):
