@@ -18,6 +18,14 @@ def poses(profile):
     return {prompt_key(sample.group) for sample in profile.samples}
 
 
+def label_frame_15_as_anger(user):
+    window = user.sees_a_face()
+    user.go_to("Label")
+    user.scrub_to(15)
+    user.press("2", "Return")
+    return window
+
+
 def test_a_newcomer_calibrates_hands_free_and_is_remembered(launch, brisk):
     user = launch("demo")
     window = user.sees_a_face()
@@ -117,10 +125,7 @@ def test_that_was_wrong_corrects_the_frame_and_the_model_follows(launch, cameras
 
 def test_a_video_frame_labelled_twice_is_kept_once(launch, clip):
     user = launch(clip)
-    window = user.sees_a_face()
-    user.go_to("Label")
-    user.scrub_to(15)
-    user.press("2", "Return")
+    window = label_frame_15_as_anger(user)
     user.scrub_to(5)
     assert window.label.editor.expression is None
 
@@ -222,10 +227,7 @@ def test_a_key_pressed_while_a_video_plays_labels_the_frame_on_screen(launch, cl
 
 def test_a_frame_relabelled_in_the_review_shows_its_new_labels(launch, clip):
     user = launch(clip)
-    window = user.sees_a_face()
-    user.go_to("Label")
-    user.scrub_to(15)
-    user.press("2", "Return")
+    window = label_frame_15_as_anger(user)
 
     user.go_to("Review")
     user.press("5")
