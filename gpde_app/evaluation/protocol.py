@@ -16,6 +16,7 @@ from gpde_app.training.train import train_bank
 BANK_CODE = (
     "face/*.py",
     "maths/*.py",
+    "model/bank.py",
     "model/features.py",
     "model/labels.py",
     "model/prior.py",

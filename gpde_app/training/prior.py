@@ -49,7 +49,7 @@ def _evenly(people: Integers, count: int, random: Generator) -> Integers:
 def _speech(movements: Floats, y: Floats, count: int, random: Generator) -> tuple[Floats, Floats]:
     """Movements in which only the mouth opens, by varied amounts, and labels that say neutral.
 
-    The neutral training faces are silent, so speech would otherwise read as an emotion.
+    Few neutral training faces part their lips, so speech would otherwise read as an emotion.
     """
     others = [index for index, au in enumerate(AUS) if au not in ("AU25", "AU26")]
     alone = (y[:, AUS.index("AU25")] > 0) & (y[:, others] < 0).all(axis=1) & (y[:, NEUTRAL] != -1)
