@@ -126,6 +126,6 @@ def _staged(portrait: Pixels, seconds: float) -> Pixels:
     sway = cv2.getRotationMatrix2D((262, 420), 1.2 * math.sin(0.7 * seconds), 1.36)
     sway[0, 2] += 58 + 3 * math.sin(0.5 * seconds)
     sway[1, 2] += 116 + 2 * math.sin(1.3 * seconds)
-    frame = cv2.warpAffine(portrait, sway, SIZE, borderMode=cv2.BORDER_REFLECT)
+    frame = cv2.warpAffine(portrait, sway, SIZE)
     cv2.putText(frame, LABEL, (476, 28), cv2.FONT_HERSHEY_DUPLEX, 0.6, (60, 30, 10), 1, cv2.LINE_AA)
     return frame

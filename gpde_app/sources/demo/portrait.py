@@ -46,7 +46,10 @@ class Portrait:
         self._rows, self._columns = np.mgrid[:height, :width].astype(np.float32)
         # Triangulating with the mouth open keeps any triangle from joining lip to chin.
         self._triangles = Delaunay(self._vertices(self._move({"AU25": 1}, 0))).simplices
-        self._grid = y, x = np.mgrid[: len(self._photo), : self._photo.shape[1]].astype(np.float32)
+        reach = np.array([_DOME_WIDTH, _DOME_HEIGHT])
+        (left, top), (right, bottom) = np.array([centre - reach, centre + reach], int).clip(0)
+        self._head = np.s_[top:bottom, left:right]
+        self._grid = y, x = np.mgrid[self._head].astype(np.float32)
         radii = ((x - centre[0]) / _DOME_WIDTH) ** 2 + ((y - centre[1]) / _DOME_HEIGHT) ** 2
         self._dome = (_DOME_DEPTH * np.maximum(1 - radii, 0) ** 2).astype(np.float32)
         self._rest = self._vertices(face.mesh)[self._triangles]
@@ -83,7 +86,9 @@ class Portrait:
     def _turned(self, picture: Pixels, turn: float) -> Pixels:
         """The whole head, cap and ears too, slid sideways as a smooth dome would be."""
         rows, columns = self._grid
-        return cv2.remap(picture, columns - turn * self._dome, rows, cv2.INTER_LINEAR)
+        slid = cv2.remap(picture, columns - turn * self._dome, rows, cv2.INTER_LINEAR)
+        picture[self._head] = slid
+        return picture
 
     def _vertices(self, points: Floats) -> Floats:
         return np.vstack([points[:_SKIN], self._anchors]) - self._corner
