@@ -1,6 +1,6 @@
 """Frames in, results out: the one path that the window, the command line and Python share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from gpde_app.core.face import Face
@@ -30,7 +30,11 @@ class Scene(NamedTuple):
 
     frame: Frame
     subjects: list[Subject]
-    face_count: int
+    bystanders: Sequence[Subject] = ()  # in view and not read; their faces may be a second old
+
+    @property
+    def face_count(self) -> int:
+        return len(self.subjects) + len(self.bystanders)
 
 
 class Pipeline:
@@ -70,7 +74,7 @@ class Pipeline:
 
     def interrupt(self, frame: Frame) -> Result:
         """A result with no face, for a gap in the frames. It ends every held gesture."""
-        ends = tuple(event for result in self.read(Scene(frame, [], 0)) for event in result.events)
+        ends = tuple(event for result in self.read(Scene(frame, [])) for event in result.events)
         return Result(frame, events=ends, aus=self.model.bank.aus)
 
     def choose_at(self, x: float, y: float) -> None:
@@ -88,14 +92,15 @@ class Pipeline:
                 self._faces = picked
         subjects = self._subjects(tracker.sightings)
         if self._faces == "all":
-            return Scene(frame, subjects, len(subjects))
+            return Scene(frame, subjects)
         if self._faces == "one" and not self._picked:
             owners = [subject.face_id for subject in subjects if not subject.stranger]
             if owners and any(s.stranger and s.face_id == tracker.chosen_id for s in subjects):
                 tracker.choose(frame.pixels, owners[0])
                 subjects = self._subjects(tracker.sightings)
         wanted = tracker.chosen_id if self._faces == "one" else self._faces
-        return Scene(frame, [s for s in subjects if s.face_id == wanted], len(subjects))
+        bystanders = [subject for subject in subjects if subject.face_id != wanted]
+        return Scene(frame, [s for s in subjects if s.face_id == wanted], bystanders)
 
     def read(self, scene: Scene) -> list[Result]:
         """A result for each subject, or one with no face.

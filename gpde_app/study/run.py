@@ -41,6 +41,7 @@ class StudyResults:
     count: int  # of trials
     doubtful: int  # trials to look at
     failed: int  # those of them whose file was missing, unreadable or damaged
+    sheet: Path  # that was read
 
 
 def run_study(
@@ -72,7 +73,7 @@ def run_study(
     if not 0 <= shortest_episode <= 60:
         raise GpdeError(f"The shortest episode must be 0 to 60 seconds, not {shortest_episode:g}.")
     if str(sheet) == DEMO:
-        sheet = write_demo_study(make_folder(Path(out) / DEMO), lambda: advance(0, 1))
+        sheet = write_demo_study(make_folder(Path(out) / DEMO), lambda: advance(0, 0))
     design, bank_file = read_design(Path(sheet)), Path(bank).resolve() if bank else None
     findings = Findings(Courses(design, by), shortest_episode)
     record: Sidecar = {
@@ -120,6 +121,7 @@ def run_study(
         len(design.trials),
         doubtful=sum(any(findings.problems(finding)) for finding in findings),
         failed=sum(finding.fault is not None for finding in findings),
+        sheet=Path(sheet).absolute(),
     )
 
 

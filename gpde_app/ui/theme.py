@@ -84,6 +84,7 @@ def system_theme_name() -> str:
     return "Dark" if dark else "Light"
 
 
+@cache
 def blend(ground: str, ink: str, amount: float) -> str:
     pairs = zip(QColor(ground).getRgbF(), QColor(ink).getRgbF(), strict=True)  # type: ignore[call-overload]
     return QColor.fromRgbF(*(low + amount * (high - low) for low, high in pairs)).name()

@@ -1,9 +1,9 @@
 """The window: it makes the state and the parts, and wires them together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -36,6 +36,7 @@ from gpde_app.ui.pages.study import StudyPage
 from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.outlets import Outlets
 from gpde_app.ui.state.overview import Overview
+from gpde_app.ui.state.pacing import Steps
 from gpde_app.ui.state.profile_controller import ProfileController
 from gpde_app.ui.state.run import is_recording
 from gpde_app.ui.state.settings import Preferences
@@ -89,6 +90,7 @@ class Window(QWidget):
         self.course = TimelinePanel(feed, personal, self.overview)
         self._lay_out()
         self.notice = Notice(self, self.picture.preview, self._splitters["body"])
+        self._dressing = Steps(self)
         self._connect_state()
         self._connect_controls()
         self._connect_pages()
@@ -118,10 +120,7 @@ class Window(QWidget):
         self.header.show_section(index)
         self.header.tabs[index].choose(self.sections[index].pages.index(page))
         self._splitters["left"].setVisible(page.beside_picture)
-        # Teaching wants a large face, and no video read again after each label.
-        self._under_picture.setVisible(self.calibrate not in self.sections[index].pages)
-        below = self.look_back.summary if page is self.look_back else self.course
-        self._under_picture.setCurrentWidget(below)
+        self._fill_under_picture()
         dress(page)
         self._stack.setCurrentWidget(page)
         self._frame_picture()
@@ -182,6 +181,14 @@ class Window(QWidget):
         self.setLayout(row(self.rail, right, spacing=0))
         self._splitters = {"body": body, "left": left}
 
+    def _fill_under_picture(self) -> None:
+        # Teaching wants a large face, and no video read again after each label.
+        teaching = self.calibrate in self.sections[self._section_of(self.page)].pages
+        summing_up = self.page is self.look_back and self.overview.available
+        self._under_picture.setVisible(not teaching)
+        self._under_picture.setCurrentWidget(self.look_back.summary if summing_up else self.course)
+        self.overview.watched = self._under_picture.isVisibleTo(self)
+
     def _restore_geometry(self) -> None:
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
         self.restoreGeometry(self.settings.layout("geometry"))
@@ -189,6 +196,7 @@ class Window(QWidget):
     def _connect_state(self) -> None:
         self.personal.failed.connect(self.notice.warn)
         self.personal.unusable.connect(self.feed.disable)
+        self.personal.switched.connect(lambda: self._dressing.take(self._dress()))
         self.personal.switched.connect(self._introduce_profile)
         self.personal.switched.connect(self._remember_profile)
         self.personal.edited.connect(self._remember_profile)
@@ -197,6 +205,7 @@ class Window(QWidget):
         self.outlets.saved.connect(self.look_back.reopen.show)
         self.overview.failed.connect(self.notice.warn)
         self.feed.changed.connect(self._remember_camera)
+        self.feed.changed.connect(self._fill_under_picture)
         self.feed.ended.connect(self._report_shortfall)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_view)
 
@@ -249,7 +258,9 @@ class Window(QWidget):
 
     def _enter(self, section: int) -> None:
         """At the page where it was left."""
-        self.go_to(self.sections[section].pages[self.header.tabs[section].index])
+        page = self.sections[section].pages[self.header.tabs[section].index]
+        if page is not self.page:
+            self.go_to(page)
 
     def _turn_page(self) -> None:
         pages = self.sections[self._section_of(self.page)].pages
@@ -286,15 +297,24 @@ class Window(QWidget):
 
     def _apply_view(self) -> None:
         use_theme(THEMES.get(self.settings.text("theme")) or THEMES[system_theme_name()])
-        self._dress()
+        if self.isVisible():
+            self._dressing.take(self._dress())
+        else:
+            for part in self._parts_in_view():
+                dress(part)
         self._frame_picture()
 
-    def _dress(self) -> None:
-        """On screen a part at a time, so that frames get through in between."""
-        for part in (self.rail, self.header, self._splitters["left"], self.page, self.notice):
-            if dress(part) and self.isVisible():
-                QTimer.singleShot(1, self, self._dress)
-                return
+    def _parts_in_view(self) -> tuple[QWidget, ...]:
+        return self.rail, self.header, self._splitters["left"], self.page, self.notice
+
+    def _dress(self) -> Iterator[object]:
+        """A part at a time: first what is in view, and then the other pages, so they open fast."""
+        yield from filter(dress, self._parts_in_view())
+        for page in filter(QWidget.isHidden, self.pages):
+            yield from page.prepare()
+            yield dress(page)
+            page.resize(self._stack.size())
+            yield page.grab()  # lays it out, and loads its fonts and icons
 
     def _frame_picture(self) -> None:
         close_up = self.page is self.label and self.label.close_up

@@ -44,6 +44,7 @@ def test_a_binding_is_made_by_clicks_and_is_off_until_turned_on(desk, launch, ca
     page = open_tab(user, "Bindings")
     user.click(control.power)
     user.reads("nothing to control")
+    assert page.empty.isVisible()
 
     for box, value in (page.form.signal, "AU12"), (page.form.action, "hold"), (page.form.key, "w"):
         pick(box, value)

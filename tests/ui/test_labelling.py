@@ -220,3 +220,17 @@ def test_a_photo_can_be_labelled_but_not_played_or_guided(launch, tmp_path):
     wait(lambda: window.label.labelling.draft)
     user.press("1", "Return")
     assert [sample.expression for sample in window.personal.profile.samples] == ["neutral"]
+
+
+def test_the_person_in_a_video_can_get_a_profile_of_their_own(launch, clip):
+    user = launch(clip)
+    window = open_frame(user, 18)
+    assert "“default”" in window.label.news.text
+
+    user.click(window.label.someone_else)
+    user.answer("Guest")
+    wait(lambda: "“Guest”" in window.label.news.text)
+    user.click(window.label.save)
+    user.leave()
+
+    assert len(load_profile("Guest").samples) == 1

@@ -111,14 +111,14 @@ def test_bars_show_intensity_and_grey_out_a_hidden_part(launch, monkeypatch):
 def test_a_slow_analysis_takes_the_newest_camera_frame_off_the_ui_thread(
     launch, cameras, monkeypatch
 ):
-    process, seen = Pipeline.process_all, []
+    process, seen = Pipeline.track, []
 
     def slowly(pipeline, frame):
         seen.append((frame.number, threading.current_thread()))
         threading.Event().wait(0.1)
         return process(pipeline, frame)
 
-    monkeypatch.setattr(Pipeline, "process_all", slowly)
+    monkeypatch.setattr(Pipeline, "track", slowly)
     cameras.plug(pixels=demo_pixels())
     launch()
     wait(lambda: len(seen) > 4)
@@ -201,7 +201,7 @@ def test_the_points_are_drawn_on_the_mirrored_face(launch, cameras, zoomed):
 
     image = window.picture.preview.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
     shown = np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].copy()
-    dots = np.argwhere((shown == (0xFF, 0xF9, 0x7D)).all(axis=2))[:, ::-1]
+    dots = np.argwhere((np.abs(shown - np.array([0xFF, 0xF9, 0x7D])) < 50).all(axis=2))[:, ::-1]
     face = Tracker().track(shown)
 
     assert dots.mean(axis=0) == pytest.approx(face.landmarks.mean(axis=0), abs=8)

@@ -144,3 +144,16 @@ def test_markers_close_together_do_not_overprint(qtbot):
     assert first.x() + timeline.fontMetrics().horizontalAdvance(text) < second.x()
     assert whole == "Marker 2"
     assert "someone enters" in timeline.describe(timeline.x_of(3))
+
+
+def test_a_video_is_not_read_while_nobody_looks(launch, clip):
+    user = launch(clip)
+    user.go_to("Label")
+    window = user.sees_a_face()
+    window.overview.update()
+    wait(lambda: window.feed.held)  # it has played to its end
+    assert window.overview.digest is None
+
+    look_back(user)
+
+    assert len(window.overview.digest.lanes.frames) == 40

@@ -56,6 +56,7 @@ def test_a_recording_reopens_with_video_and_markers_for_scrubbing(launch, tmp_pa
     window.output.marker.setText("<b>{door}")
     user.press("M")
     wait(lambda: window.feed.trail.now > began + 1.2)
+    wait(lambda: window.header.record.text() not in ("■ Stop 0:00", "● Record"))
     user.press("Ctrl+R")
 
     user.click(window.output.reopen)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF
 
 from gpde_app.tables.results import read_results
 from tests.faces import demo_pixels
-from tests.ui.user import wait
+from tests.ui.user import pause, wait
 
 LEFT, RIGHT = (240, 240), (800, 240)
 FRAMES = 8
@@ -53,10 +53,24 @@ def test_a_click_on_the_mirrored_picture_chooses_a_face(launch, cameras, pair):
     wait(lambda: window.picture.crowd.text.startswith("2 faces"))
     assert window.picture.crowd.isVisible()
     assert not reads_left(window)
+    assert [face.x < 480 for face in window.picture.preview.bystanders] == [True]
 
     click_on(user, LEFT)
 
     wait(lambda: reads_left(window) and window.live.headline.text == "Happiness")
+    assert [face.x < 480 for face in window.picture.preview.bystanders] == [False]
+
+
+def test_a_paused_video_stays_paused_when_all_are_followed(launch, dyad):
+    user = launch(dyad)
+    window = user.sees_a_face()
+    user.scrub_to(4)
+
+    user.click(window.picture.everyone)
+
+    wait(lambda: len(window.picture.preview.faces) == 2)
+    pause(0.1)
+    assert window.feed.held and window.feed.moment.result.frame.number == 1
 
 
 def test_the_timeline_and_a_recording_keep_to_the_clicked_face(launch, dyad, tmp_path):

@@ -28,12 +28,13 @@ def test_a_sheet_becomes_tables_and_a_report(launch, clip, tmp_path, monkeypatch
     warnings = []
     page.warned.connect(warnings.append)
     user.click(page.open_report)
+    user.click(page.open_sheet)
 
     with (tmp_path / "plan results" / "trials.csv").open(encoding="utf-8-sig") as file:
         (trial,) = csv.DictReader(file)
     assert float(trial["p_happiness_mean"]) > 0.5
     assert page.status.text().startswith("Done: 1 trial")
-    assert opened[0].fileName() == "report.html"
+    assert [url.fileName() for url in opened] == ["report.html", "plan.csv"]
     assert "report.html. Open it yourself" in warnings[0]  # as no program took it
 
 

@@ -18,6 +18,8 @@ from gpde_app.ui.state.profile_controller import ProfileController
 from gpde_app.ui.widgets import dialogs
 from gpde_app.ui.widgets.basics import button, card, column, label, named, row
 
+_NONE_YET = "Nothing is bound yet. Above, choose a movement and what it should do, and add it."
+
 
 class BindingsPage(Page):
     title = "Bindings"
@@ -34,13 +36,13 @@ class BindingsPage(Page):
         self.delete_set = button("Delete set", self._delete_set, "chip")
         self.list = named(QListWidget(), "Bindings")
         self.list.currentRowChanged.connect(self._show_chosen)
+        self.empty = label(_NONE_YET, "muted", wrap=True)
         self.remove = button("Remove binding", self._remove, "chip")
         self.tuning, self.form = Tuning(switch), BindingForm()
         self.form.made.connect(self._add)
         sets = self.sets, self.new_set, self.rename_set, self.delete_set
-        listing = card(
-            row(label("Set"), *sets, None), self.list, row(None, self.remove), self.tuning
-        )
+        heading = row(label("Set"), *sets, None)
+        listing = card(heading, self.empty, self.list, row(None, self.remove), self.tuning)
         layout = column(card(self.form), spacing=10)
         layout.addWidget(listing, 1)
         self.setLayout(layout)
@@ -68,6 +70,7 @@ class BindingsPage(Page):
             self._listed = listed
             self.list.addItems([bindings.describe(profile, binding) for binding in listed])
             self.list.setCurrentRow(newest)
+        self.empty.setVisible(not listed)
         self._show_chosen()
 
     def draw(self) -> None:

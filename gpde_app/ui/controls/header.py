@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFrame
 
 from gpde_app.ui.controls.menus import ProfileMenu, SourceMenu
@@ -17,6 +17,7 @@ from gpde_app.ui.widgets import dialogs
 from gpde_app.ui.widgets.basics import Choice, button, label, row, tip
 from gpde_app.ui.widgets.menu_button import MenuButton
 from gpde_app.ui.widgets.readout import Readout
+from gpde_app.ui.widgets.timeline import clock
 
 _KEYS = """\
 Ctrl+1 to Ctrl+5: go to a section
@@ -92,7 +93,8 @@ class Header(QFrame):
         )
         layout.setContentsMargins(12, 7, 12, 7)
         self.setLayout(layout)
-        for signal in (outlets.changed, feed.changed, personal.fitted):
+        self._second = QTimer(self, singleShot=True)
+        for signal in (self._second.timeout, outlets.changed, feed.changed, personal.fitted):
             signal.connect(self.refresh)
         self.refresh()
 
@@ -105,7 +107,9 @@ class Header(QFrame):
     def refresh(self) -> None:
         outlets, recording = self._outlets, self._outlets.recorder is not None
         self.record.setChecked(recording)
-        self.record.setText("■ Stop" if recording else "● Record")
+        self.record.setText(f"■ Stop {clock(outlets.elapsed)}" if recording else "● Record")
+        if recording:
+            self._second.start(round(1000 * (1 - outlets.elapsed % 1)) + 1)
         self.record.setEnabled(outlets.can_toggle_recording)
         self.mark.setVisible(recording)
         self.streaming.setVisible(bool(outlets.streams))

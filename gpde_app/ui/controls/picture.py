@@ -1,7 +1,5 @@
 """The picture with its transport: what is being analysed, and where in it we are."""
 
-import time
-
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
@@ -12,6 +10,7 @@ from gpde_app.ui.state.faces import Point
 from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.frame_state import FrameState
 from gpde_app.ui.state.outlets import Outlets
+from gpde_app.ui.state.pacing import Throttle
 from gpde_app.ui.widgets.basics import (
     CENTRED,
     button,
@@ -30,7 +29,7 @@ from gpde_app.ui.widgets.preview import Preview
 from gpde_app.ui.widgets.readout import Readout
 from gpde_app.ui.widgets.timeline import clock
 
-_LEGIBLE = 0.25  # seconds for which a changing number stands still
+_LEGIBLE = 250  # milliseconds for which a changing number stands still
 
 
 class Picture(QWidget):
@@ -40,7 +39,7 @@ class Picture(QWidget):
     def __init__(self, feed: Feed, outlets: Outlets) -> None:
         super().__init__()
         self._feed, self._outlets = feed, outlets
-        self._spoke = 0.0
+        self._measures = Throttle(self._say_measures, _LEGIBLE, self)
         self.mirror = True
         self.preview = Preview()
         self.problem = label(wrap=True)
@@ -65,7 +64,7 @@ class Picture(QWidget):
         self.slider = named(MarkedSlider(), "Position")
         self.slider.actionTriggered.connect(lambda _: self.scrub(self.slider.sliderPosition()))
         self.position = Readout("Position", right=True)
-        self.position.setFixedWidth(self.fontMetrics().horizontalAdvance("00:00 · 00000"))
+        self.position.setFixedWidth(self.fontMetrics().horizontalAdvance("00:00 · frame 00000"))
         self.scrubber = panel(row(self.slider, self.position, spacing=6))
         self.pose = Readout("Head pose")
         self.rate = Readout("Frames a second", right=True)
@@ -110,7 +109,6 @@ class Picture(QWidget):
         self.everyone.setChecked(feed.choice.everyone)
         self.everyone.setVisible(not feed.replay)
         self.everyone.setEnabled(not self._outlets.recorder)
-        self._spoke = 0.0
         self.draw()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -129,21 +127,21 @@ class Picture(QWidget):
         self.preview.show_frame(frame, face.landmarks if face else None, self._caption(moment))
         self._draw_faces(moment)
         if self._feed.file:
-            self.position.say(f"{clock(frame.timestamp)} · {frame.number}")
+            self.position.say(f"{clock(frame.timestamp)} · frame {frame.number}")
             if not self.slider.isSliderDown():
                 self.slider.setValue(frame.number)
-        now, pose = time.perf_counter(), moment.pose
-        if now - self._spoke > _LEGIBLE or self._feed.held or not pose:
-            self._spoke = now
-            angles = pose and "Nod {:z.0f}°   Turn {:z.0f}°   Tilt {:z.0f}°".format(*pose)
-            self.pose.say(angles or "")
-            rate = 0 if self._feed.held else self._feed.rate
-            self.rate.say(f"{rate:.0f} frames/s" if rate else "")
+        self._measures.request(urgent=self._feed.held or not moment.cells)
+
+    def _say_measures(self) -> None:
+        feed = self._feed
+        pose, rate = feed.moment and feed.moment.pose, 0 if feed.held else feed.rate
+        self.pose.say("Nod {:z.0f}°   Turn {:z.0f}°   Tilt {:z.0f}°".format(*pose) if pose else "")
+        self.rate.say(f"{rate:.0f} frames/s" if rate else "")
 
     def _draw_faces(self, moment: FrameState) -> None:
         """Once there, the line about faces stays: the picture must not jump as people pass."""
         count = moment.face_count
-        self.preview.faces = moment.faces
+        self.preview.faces, self.preview.bystanders = moment.faces, moment.bystanders
         self.preview.chosen_id = int(moment.number("face_id", -1))
         if count > 1 or moment.faces:
             self.several.show()

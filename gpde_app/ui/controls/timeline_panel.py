@@ -11,6 +11,7 @@ from gpde_app.ui.state.lanes import Lanes
 from gpde_app.ui.state.overview import Overview
 from gpde_app.ui.state.profile_controller import ProfileController
 from gpde_app.ui.widgets.basics import card, column, label, named, on_screen, row
+from gpde_app.ui.widgets.legend import Legend
 from gpde_app.ui.widgets.timeline import Timeline
 
 _SCROLL_EVERY = 0.09  # seconds, in which the lanes move by a pixel or two
@@ -29,7 +30,8 @@ class TimelinePanel(QWidget):
         self.choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._choices: dict[str, tuple[str, ...]] = {}
-        heading = row(label("Timeline", "heading"), None, self.choice)
+        legend = Legend({"In doubt": "doubt"})
+        heading = row(label("Timeline", "heading"), legend, self.choice, spacing=14)
         self.setLayout(column(card(heading, self.timeline, spacing=6, margin=10)))
         self.choice.currentIndexChanged.connect(self.refresh)
         self.timeline.scrubbed.connect(lambda time: self.frame_wanted.emit(overview.frame_at(time)))

@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 EARLY_FRAMES = 10  # as on the left of the paper's Fig. 5
 _HEADS = ("expressions", "aus")
+_ABOUT = (
+    "Each bar is an expert: a small model that corrects the general one. Dashed: an even share."
+)
 _NO_FACE = "Their weights show with a face."
 _LEAD = 0.2  # in probability, that another AU needs to take the place of the one explained
 
@@ -56,10 +59,9 @@ class ExpertsPanel(QWidget):
                 "experts add to it, in log odds.\nClick an output above to explain that one."
             )
         )
-        what = "An expert is a small model of one person or group that corrects the general one."
         heading = row(label("Whose corrections count", "heading"), None, self.beside, self.group)
         charts = row(self.early, self.weights, self.parts, spacing=18)
-        self.setLayout(column(card(heading, label(what, "muted"), charts, spacing=6, margin=10)))
+        self.setLayout(column(card(heading, label(_ABOUT, "muted"), charts, spacing=6, margin=10)))
         self.early.hide()
         self.group.chosen.connect(self._unpin)
         self.beside.toggled.connect(self._fit_early)

@@ -1,5 +1,7 @@
 """Labelling: the model proposes, and the user accepts or corrects."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 
@@ -10,6 +12,7 @@ from gpde_app.ui.state.labelling import Labelling
 from gpde_app.ui.state.profile_controller import ProfileController
 from gpde_app.ui.state.suggestions import Suggestions
 from gpde_app.ui.widgets.basics import button, card, column, label, panel, row, shortcut
+from gpde_app.ui.widgets.dialogs import ask_text
 from gpde_app.ui.widgets.label_editor import LabelEditor
 from gpde_app.ui.widgets.marks import SliderMarks
 from gpde_app.ui.widgets.readout import Readout
@@ -57,7 +60,13 @@ class LabelPage(Page):
         )
         self.video_tools = panel(row(self.span, self.suggest))
         buttons = row(self.save, self.others_absent, self.cancel, self.undo, None, self.video_tools)
-        heading = row(self.heading, self.news)
+        self.someone_else = button(
+            "New profile…",
+            lambda: ask_text(self, "New profile", "Whose face?", "", personal.create),
+            "chip",
+            hint="A profile is for one person. Give the one in this file their own.",
+        )
+        heading = row(self.heading, self.news, self.someone_else)
         self.setLayout(column(card(heading, self.hint, self.editor, buttons, spacing=6)))
         for state in (self.labelling, self.suggestions):
             state.changed.connect(self._on_change)
@@ -65,7 +74,7 @@ class LabelPage(Page):
         self.labelling.said.connect(self._say)
         self.suggestions.found.connect(lambda: self._go_to_suggestion(after=None))
         for signal in (feed.leaving, personal.switched, personal.undone):
-            signal.connect(lambda *_: self.news.say(""))
+            signal.connect(lambda *_: self._name_profile())
         personal.undone.connect(self._go_to_withdrawn)
 
     @property
@@ -78,14 +87,19 @@ class LabelPage(Page):
         self.feed.hold(True)
         self._on_change()
 
+    def prepare(self) -> Iterator[object]:
+        self.editor.offer(self.personal.aus, self.personal.profile.gesture_names)
+        yield None
+        yield from self.editor.prepare()
+
     def refresh(self) -> None:
         self._correcting &= self.feed.held
-        if generic := self.personal.generic:
-            self.editor.offer(generic.bank.aus, [g.name for g in self.personal.profile.gestures])
+        self.editor.offer(self.personal.aus, self.personal.profile.gesture_names)
         if (labelled := frozenset(self.labelling.labelled)) != self._labelled:
             self._labelled, self._withdrawn = labelled, self._labelled - labelled
         feed, scan = self.feed, self.suggestions.scan
         self.video_tools.setVisible(bool(feed.file and not (feed.is_photo or feed.replay)))
+        self.someone_else.setVisible(feed.file is not None)
         self.suggest.setEnabled(self.personal.model is not None)
         if scan:
             self.suggest.setText(f"Stop searching ({scan.progress:.0%})")
@@ -161,9 +175,12 @@ class LabelPage(Page):
                 draft = draft.with_label(name, False)
         return draft
 
+    def _name_profile(self) -> None:
+        self.news.say(f"Saves to the profile “{self.personal.title}”", "muted")
+
     def _say(self, news: str) -> None:
         text = f"{news} {plural(len(self.personal.profile.samples), 'frame')} in all."
-        self.news.say(f"✓ {text}")
+        self.news.say(f"✓ {text}", "accent")
         if not self.isVisible():
             self.told.emit(text)
 

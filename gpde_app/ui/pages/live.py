@@ -10,6 +10,7 @@ from gpde_app.ui.pages.experts import ExpertsPanel, adapting_samples
 from gpde_app.ui.pages.page import Page, plural
 from gpde_app.ui.state.feed import Feed
 from gpde_app.ui.state.frame_state import FrameState
+from gpde_app.ui.state.pacing import Throttle
 from gpde_app.ui.state.profile_controller import ProfileController
 from gpde_app.ui.theme import EXPRESSION_COLOURS
 from gpde_app.ui.widgets.bars import BarLabel, Bars, Value
@@ -17,6 +18,7 @@ from gpde_app.ui.widgets.basics import button, card, check_box, column, label, r
 from gpde_app.ui.widgets.readout import Readout
 
 _ENOUGH_FRAMES = 25  # from which the page stops inviting the user to teach it
+_EXPLAIN_EVERY = 90  # milliseconds; nobody could read the figures faster
 
 
 class LivePage(Page):
@@ -60,6 +62,7 @@ class LivePage(Page):
             "That was wrong", self.correction_wanted.emit, key="Ctrl+L", hint="Correct this frame"
         )
         self.experts = ExpertsPanel(feed, personal)
+        self._explaining = Throttle(self.experts.draw, _EXPLAIN_EVERY, self)
         self.weights = self.experts.weights
         self.expressions.clicked.connect(lambda row: self.experts.explain_output(EXPRESSIONS[row]))
         self.aus.clicked.connect(lambda row: self.experts.explain_output(self.aus.rows[row].code))
@@ -105,7 +108,7 @@ class LivePage(Page):
             self.anyway.show()
         self._draw_headline(moment)
         self._draw_bars(moment)
-        self.experts.draw()
+        self._explaining.request(urgent=self.feed.held or prediction is None)
 
     def finish(self) -> None:
         self.experts.finish()
@@ -118,7 +121,7 @@ class LivePage(Page):
             self.aus.set_values(())
             self.expressions.set_values(())
             return
-        self.scale.say("intensity, 0 to 5" if moment.intensities else "probability")
+        self.scale.say("intensity 0 to 5, or % likely" if moment.intensities else "probability")
         self.aus.set_values([_au_value(moment, au) for au in aus])
         self.expressions.set_values([_expression_value(moment, name) for name in EXPRESSIONS])
 

@@ -187,9 +187,11 @@ class LookBackPage(Page):
 
     def _export(self, kind: Format | None) -> None:
         def export(folder: str) -> None:
-            self._overview.export(
-                kind, Path(folder), lambda to: self.told.emit(f"Exported to {to}")
-            )
+            self._overview.export(kind, Path(folder), report)
+
+        def report(path: Path) -> None:
+            sidecar = ". Keep the .json beside it, which says how it was made." * (kind is None)
+            self.told.emit(f"Exported to {path}{sidecar}")
 
         if replay := self.feed.replay:
             export(str(replay.path.parent))

@@ -42,7 +42,7 @@ class MapPage(Page):
         self._charted: Profile | None = None
         self._faces: list[Face | None] | None = None  # of the turn that is being captured
         self._began: float | None = None
-        self._worker, self._placer = Worker("map", self), Worker("place", self)
+        self._worker, self._placer = Worker("map", self, gives_way=True), Worker("place", self)
         self._worker.failed.connect(self.warned)
         self._worker.idle.connect(self.draw)
         self.scatter = Scatter()
@@ -71,7 +71,8 @@ class MapPage(Page):
         profile, generic = self.personal.profile, self.personal.generic
         if generic and profile is not self._charted:
             self._charted = profile
-            self._worker.run(partial(_chart, generic.bank, profile), self._show_chart)
+            job = partial(_chart, generic.bank, profile)
+            self._worker.run(partial(self._worker.giving_way, job), self._show_chart)
 
     def draw(self) -> None:
         face = self.feed.moment.result.face if self.feed.moment else None

@@ -1,5 +1,7 @@
 """What all pages share."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -31,8 +33,16 @@ class Page(QWidget):
     def draw(self) -> None:
         """Another frame is shown."""
 
+    def prepare(self) -> Iterator[object]:
+        """Do, in short steps, what would stall the window when the page first shows."""
+        yield from ()
+
     def finish(self) -> None:
         """The window closes: end any thread."""
+
+    def heightForWidth(self, width: int) -> int:
+        """A stack asks every page many times over, and each would wrap all its text again."""
+        return super().heightForWidth(width) if self.isVisible() else -1
 
     def showEvent(self, event: QShowEvent) -> None:
         self._on_change()

@@ -1,6 +1,6 @@
 """Every frame of the profile, to relabel or delete, and proposed ones to accept or reject."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from gpde_app.calibration.draft import Draft
@@ -63,14 +63,18 @@ class ReviewPage(Page):
         self.refresh()
         self.gallery.select(self.proposals)
 
+    def prepare(self) -> Iterator[object]:
+        self.refresh()
+        yield None
+        yield from self.editor.prepare()
+
     def refresh(self) -> None:
         history, samples = self.personal.history, self.personal.profile.samples
         self.gallery.show_samples([*self.proposals.values(), *samples], set(self.proposals))
         accepted = sum(sample.accepted for sample in samples)
         share = f", {accepted} only accepted" if accepted else ""
         self.heading.setText(plural(len(samples), "frame") + share)
-        if generic := self.personal.generic:
-            self.editor.offer(generic.bank.aus, [g.name for g in self.personal.profile.gestures])
+        self.editor.offer(self.personal.aus, self.personal.profile.gesture_names)
         self.empty.setVisible(not samples)
         self.offer.setText(
             f"{plural(len(self.proposals), 'proposal')}, marked “?”: keep the right ones"
@@ -84,7 +88,11 @@ class ReviewPage(Page):
         chosen = self.gallery.selected
         by_model = bool(chosen) and all(sample.accepted for sample in chosen)
         self.editor.show_labels(chosen, Draft.of_stored(chosen[0]).proposed if by_model else ())
-        self.selection.setText(f"Labels of {plural(len(chosen), 'selected frame')}")
+        self.selection.setText(
+            f"Labels of {plural(len(chosen), 'selected frame')}"
+            if chosen
+            else "No frame is selected"
+        )
         self.editor.setEnabled(bool(chosen))
         self.delete.setEnabled(bool(chosen))
         for verdict in (self.accept, self.reject):

@@ -55,6 +55,7 @@ class StudyPage(Page):
         self._worker = Worker("study", self)
         self._cancel = Event()
         self._done = 0.0, 0  # files, and of how many; the worker assigns it
+        self._opening = ""  # what is said until the files are counted
         self.results: StudyResults | None = None
         self.sheet = named(QLineEdit(placeholderText="A CSV or Excel file"), "Sheet")
         self.folder = named(QLineEdit(placeholderText="Beside the sheet"), "Results folder")
@@ -72,8 +73,9 @@ class StudyPage(Page):
         self.progress = progress_bar("Progress of the study")
         self.status = label(role="heading", wrap=True)
         self.notes = named(QPlainTextEdit(readOnly=True), "Notes")
-        self.open_report = button("Open the report", lambda: self._show(folder=False), "primary")
-        self.open_folder = button("Open the folder", lambda: self._show(folder=True))
+        self.open_report = button("Open the report", lambda: self._show("report"), "primary")
+        self.open_folder = button("Open the folder", lambda: self._show("folder"))
+        self.open_sheet = button("Open the sheet", lambda: self._show("sheet"))
         self._ticker = QTimer(self, interval=200)
         self._ticker.timeout.connect(self._show_progress)
         self._worker.idle.connect(self.refresh)
@@ -90,7 +92,7 @@ class StudyPage(Page):
         self.progress.setVisible(running)
         self.status.setVisible(bool(self.status.text()))
         self.notes.setVisible(bool(self.notes.toPlainText()))
-        for opener in (self.open_report, self.open_folder):
+        for opener in (self.open_report, self.open_sheet, self.open_folder):
             opener.setVisible(self.results is not None)
         if not running:
             self._ticker.stop()
@@ -113,7 +115,7 @@ class StudyPage(Page):
             row(self.run, self.example, None),
             self.progress,
             self.status,
-            row(self.open_report, self.open_folder, None),
+            row(self.open_report, self.open_sheet, self.open_folder, None),
             self.notes,
             spacing=14,
             margin=24,
@@ -160,6 +162,7 @@ class StudyPage(Page):
                 return None
 
         self.results, self._done = None, (0.0, 0)
+        self._opening = "Filming the example's videos…" if sheet == DEMO else "Starting…"
         self._cancel.clear()
         self.notes.clear()
         self._worker.run(work, self._conclude, self._fail)
@@ -171,7 +174,7 @@ class StudyPage(Page):
         done, total = self._done
         self.progress.setValue(round(100 * done / max(total, 1)))
         self.status.setText(
-            f"{int(done)} of {plural(total, 'file')} done" if total else "Starting…"
+            f"{int(done)} of {plural(total, 'file')} done" if total else self._opening
         )
 
     def _conclude(self, results: StudyResults | None) -> None:
@@ -196,9 +199,9 @@ class StudyPage(Page):
         if not self.isVisible():
             self.warned.emit(self.notes.toPlainText())
 
-    def _show(self, folder: bool) -> None:
+    def _show(self, what: str) -> None:
         assert self.results
         report = self.results.report.absolute()
-        path = report.parent if folder else report
+        path = {"report": report, "folder": report.parent, "sheet": self.results.sheet}[what]
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
             self.warned.emit(f"No program here opens {path}. Open it yourself.")

@@ -11,7 +11,7 @@ from gpde_app.core.frame import Frame
 from gpde_app.core.result import Result
 from gpde_app.output.held_gestures import HeldGestures
 from gpde_app.ui.state.faces import FaceChoice, FaceReader, Point
-from gpde_app.ui.state.frame_state import FaceBox, FrameState
+from gpde_app.ui.state.frame_state import FrameState
 
 if TYPE_CHECKING:
     from gpde_app.model.model import Model
@@ -75,8 +75,9 @@ class Analysis:
         shown, results = reader.read(self._last, click)
         self.choice = reader.choice
         self._everyone = [replace(result, frame=frame) for result in results]
-        faces = [FaceBox.of(r) for r in results if r.face] if self.choice.everyone else []
-        return replace(self._describe(replace(shown, frame=frame)), faces=faces)
+        faces = reader.boxes if self.choice.everyone else []
+        moment = self._describe(replace(shown, frame=frame))
+        return replace(moment, faces=faces, bystanders=reader.bystanders)
 
     def jump_to(self, frame: Frame) -> FrameState:
         """Stays on the same person, where a fresh search would take whoever looks largest."""
@@ -108,7 +109,7 @@ class Analysis:
         assert self.model and result.face
         prediction = self.model.predict(result.face)
         fresh = replace(result, prediction=prediction, events=(), stranger=False)
-        return replace(self._describe(fresh), faces=moment.faces)
+        return replace(self._describe(fresh), faces=moment.faces, bystanders=moment.bystanders)
 
     def _current_reader(self) -> FaceReader:
         assert self.model

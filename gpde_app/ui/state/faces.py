@@ -27,6 +27,8 @@ class FaceReader:
     def __init__(self, model: Model, choice: FaceChoice, check_owner: bool) -> None:
         self.pipeline = _pipeline(model, choice.everyone, check_owner)
         self.choice, self.check_owner = choice, check_owner
+        self.boxes: list[FaceBox] = []  # of the latest frame: the faces that were read
+        self.bystanders: list[FaceBox] = []  # and the others
         self._awaited = choice.place
         self._face_id: int | None = None
 
@@ -34,8 +36,10 @@ class FaceReader:
         """The chosen face's result, and all that a recording keeps. A click chooses anew."""
         if point := click or self._awaited:
             self.pipeline.choose_at(*point)
-        results = self.pipeline.process_all(frame)
-        boxes = [FaceBox.of(result) for result in results if result.face]
+        scene = self.pipeline.track(frame)
+        results = self.pipeline.read(scene)
+        self.boxes = boxes = [FaceBox.of(each.face, each.face_id) for each in scene.subjects]
+        self.bystanders = [FaceBox.of(each.face, each.face_id) for each in scene.bystanders]
         if point and (box := face_at(boxes, point)):
             self._face_id, self._awaited = box.face_id, None
             self.choice = self.choice._replace(place=(box.x, box.y)) if click else self.choice

@@ -112,11 +112,14 @@ class Feed(QObject):
         times = self._arrivals
         return (len(times) - 1) / (times[-1] - times[0]) if len(set(times)) > 1 else 0.0
 
-    def open(self, spec: str, choice: FaceChoice | None = None) -> None:
+    def open(self, spec: str, choice: FaceChoice | None = None, paused: bool = False) -> None:
         self.leaving.emit()
         self.stop()
         run = self._run = Run(spec, choice or FaceChoice(), self.analysis, self._stirred.emit)
         self._failure, self._endings, self._still = self.unusable, 0, False
+        if paused:
+            run.playback.play(False)
+            run.playback.seek(1)
         self._thread.run(
             run.work, otherwise=lambda why: self.fail(why) if run is self._run else None
         )
@@ -172,7 +175,8 @@ class Feed(QObject):
 
     def follow_everyone(self, everyone: bool) -> None:
         """A file starts again, since ids are given by first appearance."""
-        self.open(self.spec, self.choice._replace(everyone=everyone))
+        paused = self.held and self.file is not None
+        self.open(self.spec, self.choice._replace(everyone=everyone), paused)
 
     def check_owner(self, check: bool) -> None:
         if check != self.analysis.check_owner:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from gpde_app.core.face import Pose
+from gpde_app.core.face import Face, Pose
 from gpde_app.core.outputs import EXPRESSIONS
 from gpde_app.core.prediction import Prediction
 from gpde_app.core.result import Result
@@ -23,10 +23,9 @@ class FaceBox(NamedTuple):
     height: float
 
     @classmethod
-    def of(cls, result: Result) -> Self:
-        assert result.face
-        x, y = result.face.centre.tolist()
-        return cls(result.face_id or 0, x, y, result.face.height)
+    def of(cls, face: Face, face_id: int | None) -> Self:
+        x, y = face.centre.tolist()
+        return cls(face_id or 0, x, y, face.height)
 
 
 def face_at(boxes: Sequence[FaceBox], point: tuple[float, float]) -> FaceBox | None:
@@ -43,6 +42,7 @@ class FrameState:
     cells: Mapping[str, float]  # by the result table's columns; empty with no face
     aus: tuple[str, ...] = ()  # those of the bank, or of the recording
     faces: Sequence[FaceBox] = ()  # everyone's, while everyone is followed
+    bystanders: Sequence[FaceBox] = ()  # the others, while one face is followed
     generic: Prediction | None = None  # what the model without a profile says, if asked
 
     @classmethod

@@ -1,5 +1,6 @@
 """Where results go besides the screen: a recording, and streams to other programs."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -25,6 +26,7 @@ class Outlets(QObject):
         self.recorder: Recorder | None = None
         self.streams: dict[str, Stream] = {}
         self.markers = 0
+        self._began = 0.0
         self._opened: list[Recorder | Stream] = []  # the worker's own list, so that none is lost
         self._worker = Worker("outlets", self)
         self._worker.failed.connect(self.failed)
@@ -39,6 +41,11 @@ class Outlets(QObject):
     @property
     def busy(self) -> bool:
         return self._worker.busy
+
+    @property
+    def elapsed(self) -> float:
+        """Seconds since the recording began."""
+        return time.monotonic() - self._began
 
     @property
     def can_toggle_recording(self) -> bool:
@@ -99,7 +106,7 @@ class Outlets(QObject):
         self._feed.analysis.attach(recorder.write, everyone=True)
         if rewind:
             self._feed.open(self._feed.spec, self._feed.choice)
-        self.recorder, self.markers = recorder, 0
+        self.recorder, self.markers, self._began = recorder, 0, time.monotonic()
         self._follow_model()
         self.changed.emit()
 

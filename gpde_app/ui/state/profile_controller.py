@@ -70,6 +70,11 @@ class ProfileController(QObject):
         return self.history.profile
 
     @property
+    def aus(self) -> tuple[str, ...]:
+        """Those of the bank; none until it has loaded."""
+        return self.generic.bank.aus if self.generic else ()
+
+    @property
     def title(self) -> str:
         return Path(self.name).stem if _is_path(self.name) else self.name
 

@@ -1,6 +1,7 @@
 """Slow work off the UI thread."""
 
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -70,6 +71,18 @@ class Worker(QObject):
         """
         while _LATE < time.perf_counter() - self._beat < _PATIENCE:
             time.sleep(_BEAT / 2)
+
+    def giving_way(self, job: Callable[[], Any]) -> Any:
+        """Run a job with no loop of our own, such as an import, and give way at each of its calls.
+
+        It must take no lock that the UI thread needs.
+        """
+        before = sys.gettrace()
+        sys.settrace(lambda *_: self.give_way())
+        try:
+            return job()
+        finally:
+            sys.settrace(before)
 
     def forget(self) -> None:
         """Skip the jobs that wait, and ignore the outcome of the one that runs."""

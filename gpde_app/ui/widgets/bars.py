@@ -4,16 +4,18 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gpde_app.core.outputs import MAX_INTENSITY
+from gpde_app.ui.state.pacing import Throttle
 from gpde_app.ui.theme import Theme, current_theme
 from gpde_app.ui.widgets.basics import LEFT, RIGHT
 
 _GAP = 10
 _TALLEST_ROW = 34
+_LEGIBLE = 120  # milliseconds for which the figures stand still, while the bars move
 
 
 class BarLabel(NamedTuple):
@@ -50,6 +52,7 @@ class Bars(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.values: Sequence[Value] = ()
+        self._figures = Throttle(self._update_figures, _LEGIBLE, self)
         self.set_rows(rows)
 
     def set_rows(self, rows: Sequence[BarLabel]) -> None:
@@ -66,7 +69,9 @@ class Bars(QWidget):
         if values or self.values:
             same_names = _greyed(values) == _greyed(self.values)
             self.values = values
-            self.update(QRect(self._labels if same_names else 0, 0, self.width(), self.height()))
+            left = self._labels if same_names else 0
+            self.update(left, 0, self.width() - self._numbers - left, self.height())
+            self._figures.request()
 
     def minimumSizeHint(self) -> QSize:
         rows = len(self.rows) * self.fontMetrics().height()
@@ -83,6 +88,7 @@ class Bars(QWidget):
             if event.rect().left() < self._labels:
                 self._draw_names(painter, pitch)
             length = self.width() - self._labels - self._numbers
+            with_figures = event.rect().right() >= self._labels + length
             thickness = min(round(pitch * 0.5), 14)
             for index, row in enumerate(self.rows):
                 top = round((index + 0.5) * pitch - thickness / 2)
@@ -91,12 +97,17 @@ class Bars(QWidget):
                 colour = row.colour or (theme.accent if active else theme.faint)
                 track = QRectF(self._labels, top, length, thickness)
                 _draw_bar(painter, track, value, theme.line if value.hidden else colour, theme)
-                painter.setPen(theme.text if active else theme.muted)
-                painter.drawText(QRectF(0, index * pitch, self.width(), pitch), RIGHT, value.text)
+                if with_figures:
+                    line = QRectF(0, index * pitch, self.width(), pitch)
+                    painter.setPen(theme.text if active else theme.muted)
+                    painter.drawText(line, RIGHT, value.text)
 
     @property
     def _pitch(self) -> float:
         return min(self.height() / max(len(self.rows), 1), _TALLEST_ROW)
+
+    def _update_figures(self) -> None:
+        self.update(self.width() - self._numbers, 0, self._numbers, self.height())
 
     def _draw_names(self, painter: QPainter, pitch: float) -> None:
         theme, room, greyed = current_theme(), self._labels - self._codes, _greyed(self.values)

@@ -1,6 +1,7 @@
 """A grid of labelled faces."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QItemSelection, QObject, QRectF, QSize, Qt, Signal
@@ -14,6 +15,7 @@ from gpde_app.ui.widgets.basics import tip
 from gpde_app.ui.widgets.thumbnails import paint_face
 
 _SIDE = 104
+_REMEMBERED = 128  # thumbnails: more than are on screen
 _Role = Qt.ItemDataRole
 
 
@@ -38,7 +40,8 @@ def _present(sample: Sample) -> list[str]:
     return [plain_name(name) for name, on in sorted(sample.labels.items()) if on]
 
 
-def _thumbnail(sample: Sample, ratio: float) -> QPixmap:
+@lru_cache(maxsize=_REMEMBERED)
+def _thumbnail(sample: Sample, ratio: float) -> QIcon:
     picture = QPixmap(QSize(_SIDE, _SIDE) * ratio)
     picture.setDevicePixelRatio(ratio)
     picture.fill(Qt.GlobalColor.transparent)
@@ -50,7 +53,9 @@ def _thumbnail(sample: Sample, ratio: float) -> QPixmap:
             painter.fillRect(band, QColor(0, 0, 0, 160))
             painter.setPen("white")
             painter.drawText(band, Qt.AlignmentFlag.AlignCenter, "accepted")
-    return picture
+    icon = QIcon(picture)
+    icon.addPixmap(picture, QIcon.Mode.Selected)  # or Qt would tint it
+    return icon
 
 
 class _Faces(QAbstractListModel):
@@ -72,10 +77,7 @@ class _Faces(QAbstractListModel):
             case _Role.DisplayRole:
                 return caption(sample) + "?" * proposed
             case _Role.DecorationRole:
-                picture = _thumbnail(sample, self._ratio)
-                icon = QIcon(picture)
-                icon.addPixmap(picture, QIcon.Mode.Selected)  # or Qt would tint it
-                return icon
+                return _thumbnail(sample, self._ratio)
             case _Role.ToolTipRole:
                 return tip("Proposed\n" * proposed + describe(sample))
             case _Role.AccessibleDescriptionRole:

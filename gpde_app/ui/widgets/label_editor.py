@@ -1,6 +1,6 @@
 """The labels of one frame or of several, set by mouse or by one key each."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -67,6 +67,10 @@ class LabelEditor(QScrollArea):
                 grid.addWidget(self._tile(name), line + index // _COLUMNS, index % _COLUMNS)
             line += -(-len(names) // _COLUMNS)
         self.setWidget(content)
+
+    def prepare(self) -> Iterator[object]:
+        """Draw the tiles' pictures, one at each step."""
+        return map(Tile.picture, list(self.tiles.values()))
 
     def show_labels(self, samples: Sequence[Sample], proposed: Collection[str] = ()) -> None:
         """Of several frames, a label on which they differ is mixed."""

@@ -31,6 +31,7 @@ class Preview(QWidget):
         self.landmarks: Floats | None = None
         self.caption = ""
         self.faces: Sequence[FaceBox] = ()
+        self.bystanders: Sequence[FaceBox] = ()
         self.chosen_id: int | None = None
         self.mirrored = self.zoomed = False
         self.dotted = True
@@ -81,19 +82,27 @@ class Preview(QWidget):
             dot = min(max((x.max() - x.min()) * scale / 45, 2), 4)
             painter.setPen(QPen(QColor(_POINTS), dot, c=Qt.PenCapStyle.RoundCap))
             painter.drawPointsNp(x0 + x * across, y0 + y * scale)
-        for face in () if self.zoomed else self.faces:
-            self._draw_box(painter, face)
+        if not self.zoomed:
+            for face in self.bystanders:
+                self._draw_outline(painter, face, QPen(QColor("white"), 1.5, Qt.PenStyle.DashLine))
+            for face in self.faces:
+                self._draw_box(painter, face)
         return top + height * scale
 
-    def _draw_box(self, painter: QPainter, face: FaceBox) -> None:
-        colour = QColor(_POINTS if face.face_id == self.chosen_id else "white")
+    def _draw_outline(self, painter: QPainter, face: FaceBox, pen: QPen) -> QRectF:
         width, height = 1.05 * face.height, 1.25 * face.height
         box = self.from_frame.mapRect(
             QRectF(face.x - width / 2, face.y - height / 2, width, height)
         )
-        painter.setPen(QPen(colour, 1.5))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawRoundedRect(box, 6, 6)
+        for each in QPen(QColor(0, 0, 0, 110), 3), pen:  # so that it shows on a white wall too
+            painter.setPen(each)
+            painter.drawRoundedRect(box, 6, 6)
+        return box
+
+    def _draw_box(self, painter: QPainter, face: FaceBox) -> None:
+        colour = QColor(_POINTS if face.face_id == self.chosen_id else "white")
+        box = self._draw_outline(painter, face, QPen(colour, 1.5))
         side = self.fontMetrics().height() + 4
         tag = QRectF(box.x(), max(box.y() - side, 0), side + 4, side)
         painter.setBrush(colour)

@@ -1,9 +1,9 @@
 """A label as a button with a picture."""
 
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, partial
 
-from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -24,7 +24,8 @@ from gpde_app.ui.widgets.report import output_title
 
 _GRADES = "A: a trace", "B: slight", "C: marked", "D: severe", "E: maximum"
 _FOOT, _PAD = 16, 4
-_CENTRE = Qt.AlignmentFlag.AlignCenter
+_PICTURE_HEIGHT = 64  # pixels: about the most that a tile shows
+_CENTRE, _KEEP_SHAPE = Qt.AlignmentFlag.AlignCenter, Qt.AspectRatioMode.KeepAspectRatio
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,11 @@ class Tile(QAbstractButton):
             self.state = state
             self.setAccessibleDescription(state.word + ", proposed" * state.proposed)
             self.update()
+
+    def picture(self) -> QPixmap | None:
+        drawn = self._is_expression or self.name in DRAWN_AUS
+        height = round(_PICTURE_HEIGHT * self.devicePixelRatio())
+        return _picture(self.name, height) if drawn else None
 
     def flip(self) -> None:
         self.chosen.emit(not self.state.present, None)
@@ -148,22 +154,24 @@ class Tile(QAbstractButton):
             painter.drawEllipse(QRectF(self.grade_box(intensity)).center(), 3.5, 3.5)
 
     def _paint_picture(self, painter: QPainter, box: QRect) -> None:
-        if self._is_expression or self.name in DRAWN_AUS:
+        if picture := self.picture():
+            fitted = QRectF(QPoint(), picture.size().scaled(box.size(), _KEEP_SHAPE))
+            fitted.moveCenter(QRectF(box).center())
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.setOpacity(painter.opacity() * (1 if self.state.present else 0.72))
-            picture = _picture(self.name, box.width(), box.height(), self.devicePixelRatio())
-            painter.drawPixmap(box.topLeft(), picture)
+            painter.drawPixmap(fitted.toRect(), picture)
 
 
-@lru_cache(maxsize=128)
-def _picture(name: str, width: int, height: int, ratio: float) -> QPixmap:
-    picture = QPixmap(QSize(max(width, 1), max(height, 1)) * ratio)
-    picture.setDevicePixelRatio(ratio)
+@cache
+def _picture(name: str, height: int) -> QPixmap:
+    """One for tiles of any size, as drawing them all again would stall the window."""
+    if name in PROTOTYPES:
+        face, view = Cartoon(PROTOTYPES[name]), WHOLE
+    else:
+        face = Cartoon({name: 1})
+        view = NOSE if name == "AU09" else UPPER if part_of(name) == "eyes" else LOWER
+    picture = QPixmap(round(height * view.width() / view.height()), height)
     picture.fill(Qt.GlobalColor.transparent)
-    box = QRectF(0, 0, width, height)
     with QPainter(picture) as painter:
-        if name in PROTOTYPES:
-            Cartoon(PROTOTYPES[name]).paint(painter, box, WHOLE)
-        else:
-            view = NOSE if name == "AU09" else UPPER if part_of(name) == "eyes" else LOWER
-            Cartoon({name: 1}).paint(painter, box, view)
+        face.paint(painter, QRectF(picture.rect()), view)
     return picture

@@ -237,7 +237,8 @@ class Timeline(QWidget):
             title = painter.fontMetrics().elidedText(
                 _title(lane), Qt.TextElideMode.ElideRight, plot.x() - 6
             )
-            painter.setPen(theme.muted if self.notes and not self.notes[index] else theme.text)
+            idle = self.notes and not (self.notes[index] and data.known[self.shown[index]])
+            painter.setPen(theme.muted if idle else theme.text)
             painter.drawText(line, LEFT, title)
             painter.setPen(theme.muted)
             painter.drawText(line, RIGHT, self.notes[index] if self.notes else "")

@@ -26,7 +26,7 @@ class Waterfall(QWidget):
 
     def sizeHint(self) -> QSize:
         metrics = self.fontMetrics()
-        return QSize(metrics.horizontalAdvance("People like you +00.0") + 110, 4 * metrics.height())
+        return QSize(metrics.horizontalAdvance("People like you +00.0") + 110, 5 * metrics.height())
 
     def show_parts(self, title: str, parts: Sequence[float]) -> None:
         if parts or self.parts:
@@ -45,10 +45,13 @@ class Waterfall(QWidget):
         left = max(map(metrics.horizontalAdvance, _NAMES)) + 8
         room = self.width() - left - metrics.horizontalAdvance("+00.0")
         low, high = math.floor(min(ends) / _STEP) * _STEP, math.ceil(max(ends) / _STEP) * _STEP
-        scale, pitch = room / max(high - low, _STEP), min(self.height() / 4, 28)
+        scale, pitch = room / max(high - low, _STEP), min(self.height() / 5, 28)
         title = metrics.elidedText(self.title, Qt.TextElideMode.ElideRight, left - 2)
         colours = (theme.faint, theme.accent, theme.own, theme.text)
         spans = [*pairwise(ends), (0, ends[-1])]
+        painter.setPen(theme.text)
+        painter.drawText(QRectF(0, 0, self.width(), pitch), LEFT, "The evidence, and whose it is")
+        painter.translate(0, round(pitch))
         painter.fillRect(QRectF(left - low * scale, 2, 1, 4 * pitch - 4), theme.line)
         painter.fillRect(QRectF(0, round(3 * pitch), self.width(), 1), theme.line)
         for index, (name, colour, span) in enumerate(

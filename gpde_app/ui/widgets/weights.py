@@ -9,7 +9,7 @@ from gpde_app.output.explanations import Explanation
 from gpde_app.ui.theme import Theme, current_theme
 from gpde_app.ui.widgets.basics import CENTRED, LEFT, RIGHT, tip
 
-_HINT = "The dashed line is one even share. Click a bar to see how that expert moves."
+_HINT = "Click a bar to see how that expert moves."
 _STRIP = 5  # pixels
 _CEILINGS = (0.005, 0.01, 0.02, 0.04, 0.06, 0.1, 0.16, 0.2, 0.3, 0.4, 0.6, 0.8, 1.0)
 _OWN_ROOM = 3  # source bars' widths, kept free even without a profile so that no bar ever moves
