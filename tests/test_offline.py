@@ -22,10 +22,10 @@ from tests.cameras import FakeCameras
 from tests.faces import demo_pixels
 
 FakeCameras(pytest.MonkeyPatch()).plug(pixels=demo_pixels())
-process, predictions = Pipeline.process_all, []
+read, predictions = Pipeline.read, []
 
-def watched(pipeline, frame):
-    results = process(pipeline, frame)
+def watched(pipeline, scene):
+    results = read(pipeline, scene)
     for connection in psutil.Process().net_connections("inet"):
         print("SOCKET", connection)
     predictions.append(results[0].prediction.expression)
@@ -35,7 +35,7 @@ def watched(pipeline, frame):
         signal.raise_signal(signal.SIGTERM)
     return results
 
-Pipeline.process_all = watched
+Pipeline.read = watched
 main()
 """
 
