@@ -23,6 +23,7 @@ from gpde_app.sources.files import FileSource, open_file
 from gpde_app.storage.bank_file import load_bank
 from gpde_app.storage.store import load_profile
 from gpde_app.system.pipelining import map_ahead
+from gpde_app.system.threads import usable_cores
 from gpde_app.tables.coding import Selection
 
 _BATCH_FRAMES, _BATCH_BYTES = 8, 2**23  # handed from one thread to the next at once
@@ -59,7 +60,10 @@ class Analyzer:
     def analyze_file(self, path: Path | str) -> Iterator[Result]:
         """A result for every frame and followed face of a video or photo. Warns of damage."""
         pipeline = self.pipeline()
-        with open_file(path) as source, closing(track_file(pipeline, source)) as scenes:
+        with (
+            open_file(path, usable_cores()) as source,
+            closing(track_file(pipeline, source)) as scenes,
+        ):
             for scene in scenes:
                 with _one_thread():
                     results = pipeline.read(scene)

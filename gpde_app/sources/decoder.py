@@ -7,11 +7,13 @@ from av.video.frame import PictureType
 
 from gpde_app.sources.demuxer import Demuxer, stamp_of
 
+_FULL_HD = 1920 * 1088  # pixels
 
-def decode(demuxer: Demuxer, threads: int) -> Iterator[av.VideoFrame | None]:
+
+def decode(demuxer: Demuxer, cores: int) -> Iterator[av.VideoFrame | None]:
     """From the next keyframe on, with None wherever pictures are lost."""
     spoilt = False  # a picture builds on those before it, back to one that is coded whole
-    for picture in _decode_all(demuxer, threads):
+    for picture in _decode_all(demuxer, cores):
         if picture is None or picture.is_corrupt:
             spoilt = True
         elif picture.key_frame or picture.pict_type == PictureType.I:
@@ -19,10 +21,12 @@ def decode(demuxer: Demuxer, threads: int) -> Iterator[av.VideoFrame | None]:
         yield None if spoilt else picture
 
 
-def _decode_all(demuxer: Demuxer, threads: int) -> Iterator[av.VideoFrame | None]:
+def _decode_all(demuxer: Demuxer, cores: int) -> Iterator[av.VideoFrame | None]:
     codec = demuxer.stream.codec_context
     if not codec.is_open:
-        codec.thread_count, codec.thread_type = threads, "AUTO"
+        # Threads cost extra work. Up to full HD, tracking makes better use of the last core.
+        spared = cores > 1 and codec.width * codec.height <= _FULL_HD
+        codec.thread_count, codec.thread_type = cores - spared, "AUTO"
         # Silent, as a thread that logs waits for Python, which may be waiting for that thread.
         codec.options = {"log_level_offset": str(av.logging.TRACE)}
     running = damaged = False

@@ -7,8 +7,8 @@ from gpde_app.sources.base import FileSource
 from gpde_app.sources.kinds import is_photo
 
 
-def open_file(path: Path | str, threads: int = 0) -> FileSource:
-    """A video is decoded on `threads` threads; 0 takes one per core."""
+def open_file(path: Path | str, cores: int = 0) -> FileSource:
+    """`cores` are shared by a video's decoding and its tracking; 0 gives the decoding all."""
     path = Path(path)
     try:
         path.open("rb").close()
@@ -20,4 +20,4 @@ def open_file(path: Path | str, threads: int = 0) -> FileSource:
         return Photo(path)
     from gpde_app.sources.video import Video
 
-    return Video(path, threads)
+    return Video(path, cores)

@@ -30,14 +30,15 @@ _CLOCK_RESET = 0.5  # seconds: a longer step back is the start of another record
 class Video(FileSource):
     """Time starts at the first frame. Each frame has the size at which it was recorded."""
 
-    def __init__(self, path: Path, threads: int = 0) -> None:
+    def __init__(self, path: Path, cores: int = 0) -> None:
         super().__init__(path)
-        self._threads = threads
+        self._cores = cores
         self._in_use = threading.Lock()  # FFmpeg crashes if it is closed while another thread reads
         self._closed = False
         self._reformatter = VideoReformatter()
         self._times: list[float] = []  # of the frames from the first on, as far as they are known
         self._damaged_after: tuple[int, float] | None = None  # a frame's number and time
+        _keep_freed_memory()
         self._open()
         try:
             self._describe()
@@ -77,7 +78,7 @@ class Video(FileSource):
 
     def _open(self) -> None:
         self._demuxer = Demuxer(self.path)
-        self._pictures = decode(self._demuxer, self._threads)
+        self._pictures = decode(self._demuxer, self._cores)
         self._picture: av.VideoFrame | None = None  # the last one decoded, or None at the end
         self._number, self._time = 0, 0.0
         self._origin: float | None = None  # time 0 on the file's own clock
@@ -172,7 +173,7 @@ class Video(FileSource):
     def _jump(self, origin: float, time: float) -> bool:
         """Whether the first picture from about `time` on is a frame whose number is known."""
         self._demuxer.seek(origin + time)
-        self._pictures = decode(self._demuxer, self._threads)
+        self._pictures = decode(self._demuxer, self._cores)
         self._picture = next(self._pictures, None)
         if self._picture is None or (stamp := stamp_of(self._picture)) is None:
             return False
@@ -219,3 +220,11 @@ class Video(FileSource):
             f"{self.path} ends after {self._number} frames ({self._time:.1f} s) {why}. "
             "Copy it again from its original."
         )
+
+
+def _keep_freed_memory() -> None:
+    """Or glibc returns each large frame's pages to the system, and has to ask for them again.
+
+    It keeps twice the largest block that was freed, up to 32 MiB: see M_MMAP_THRESHOLD, mallopt(3).
+    """
+    np.empty(31 * 2**20, np.uint8)
