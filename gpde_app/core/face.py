@@ -96,7 +96,7 @@ class Face:
     @cached_property
     def mesh(self) -> Floats:
         """All points (478, 2) in the frame's pixels."""
-        return self.points[:, :2] @ self.to_frame[:, :2].T + self.to_frame[:, 2]
+        return (self.to_frame[:, :2] @ self.points.T[:2].astype(float) + self.to_frame[:, 2:]).T
 
     @property
     def landmarks(self) -> Floats:

@@ -40,7 +40,8 @@ class BankArrays:
             self.numbers(f"components{i}", self.shape(f"components{i}")[0], len(block))
             for i, block in enumerate(blocks)
         ]
-        features = Features(recipe, reference, means, components)
+        # BLAS multiplies by one vector fastest if each output's weights lie together.
+        features = Features(recipe, reference, means, list(map(np.ascontiguousarray, components)))
         require(features.size <= MAX_FEATURES, f"it has over {MAX_FEATURES} features")
         return features
 

@@ -146,7 +146,7 @@ def _pooled_network(arrays: BankArrays, features: Features, aus: int) -> PooledN
             weights.append(arrays.numbers(f"{prefix}weights{len(biases)}", inputs, units))
             biases.append(arrays.numbers(name, inputs := units))
         require(bool(biases) and inputs == outputs, "a network has the wrong outputs")
-        return Network(weights, biases)
+        return Network(list(map(np.asfortranarray, weights)), biases)  # as the components are
 
     return PooledNetwork(
         network("", features.size, aus + len(EXPRESSIONS) + len(PARTS)),

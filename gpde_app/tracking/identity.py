@@ -104,4 +104,4 @@ def similarity(descriptor: Floats, gallery: Floats) -> float:
 def _shipped() -> tuple[Warp, Discriminant]:
     with np.load(IDENTITY_FILE) as arrays:
         warp = Warp(arrays["corners"].astype(np.intp), arrays["weights"])
-        return warp, Discriminant(arrays["mean"], arrays["projection"].astype(np.float32))
+        return warp, Discriminant(arrays["mean"], arrays["projection"].astype(np.float32, "F"))

@@ -10,7 +10,7 @@ from gpde_app.tracking.search import detect_in, turned
 from gpde_app.tracking.verifier import realness
 
 _SETTLING_PASSES = 2  # a new face is measured until its roi is the one tracking would give
-_SETTLED = 0.02  # in sides, in the logarithm of the side, and in radians
+_SETTLED = 0.05  # in sides, their logarithm, and radians. Nearer reads no better
 _SLIPPED = 0.08  # a face that moved more than this many sides is measured again
 # The verifier's log odds to keep a face, to take one on, and to do so without a second look.
 _STILL_REAL, _REAL, _SURELY_REAL = -4, 1.5, 9
@@ -41,7 +41,8 @@ def confirm(pixels: Pixels, roi: Roi) -> Face | None:
     face = settle(pixels, roi)
     if face and _STILL_REAL < realness(face) < _SURELY_REAL:
         roi = roi_of(face)
-        seen = (other for view in turned(roi.widened(3)) for other in detect_in(pixels, view))
+        views = turned(roi.widened(3))
+        seen = (other for view in views for other in detect_in(pixels, view, reach=0.5))
         rivals = [settle(pixels, other) for other in seen if roi.holds(other)]
         sure = [rival for rival in rivals if rival and realness(rival) > _SURELY_REAL]
         face = max([face, *sure], key=realness)

@@ -5,12 +5,14 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 
 import numpy as np
+from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
 from gpde_app.arrays import Floats, Pixels
@@ -21,6 +23,7 @@ from gpde_app.system.locations import DEFAULT_BANK
 DETECTOR_FILE = DEFAULT_BANK.with_name("face_detector.tflite")
 MESH_FILE = DEFAULT_BANK.with_name("face_mesh.tflite")
 LAYER_SIZES = 2048, 2048, 2048, 1152  # of the activations: lips, each eye, and the trunk's end
+DETECTOR_STEP = 32  # pixels, of which the sides of the detector's input are multiples
 
 _STRIDE = 4  # pixels between the detector's anchors
 _LEAST_SCORE = -0.405  # log odds: a probability of 0.4
@@ -44,8 +47,8 @@ def _without_native_logs() -> Iterator[None]:
 class _Network:
     """A model that any thread may call. It is loaded once more for each call that overlaps."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, content: Callable[[], bytes]) -> None:
+        self._content = content  # not a path, as one with letters outside ASCII fails on Windows
         self._idle: list[tuple[Interpreter, int, list[int]]] = []
 
     def __call__(self, crop: Pixels) -> list[Floats]:
@@ -61,8 +64,7 @@ class _Network:
         return tensors
 
     def _load(self) -> tuple[Interpreter, int, list[int]]:
-        # By content, as a path with letters outside ASCII fails on Windows.
-        interpreter = Interpreter(model_content=self._path.read_bytes(), num_threads=1)
+        interpreter = Interpreter(model_content=self._content(), num_threads=1)
         with _without_native_logs():
             interpreter.allocate_tensors()
         tensors = *interpreter.get_input_details(), *interpreter.get_output_details()
@@ -70,7 +72,25 @@ class _Network:
         return interpreter, image, outputs
 
 
-_detector, _mesh = _Network(DETECTOR_FILE), _Network(MESH_FILE)
+def _resized_detector(height: int, width: int) -> bytes:
+    """It is fully convolutional, so only its input and its upsamplings name a size."""
+    content = bytearray(DETECTOR_FILE.read_bytes())
+    model = schema.Model.GetRootAs(content)
+    graph = model.Subgraphs(0)
+    graph.Tensors(graph.Inputs(0)).ShapeAsNumpy()[1:3] = height, width
+    for operator in map(graph.Operators, range(graph.OperatorsLength())):
+        if operator.BuiltinOptionsType() == schema.BuiltinOptions.ResizeBilinearOptions:
+            size = model.Buffers(graph.Tensors(operator.Inputs(1)).Buffer()).DataAsNumpy()
+            size.view(np.int32)[:] = size.view(np.int32) * (height, width) // CROP_SIZE
+    return bytes(content)
+
+
+@cache
+def _detector(height: int, width: int) -> _Network:
+    return _Network(partial(_resized_detector, height, width))
+
+
+_mesh = _Network(MESH_FILE.read_bytes)
 
 
 def detect(crop: Pixels) -> list[Floats]:
@@ -78,13 +98,13 @@ def detect(crop: Pixels) -> list[Floats]:
 
     Boxes that overlap the best one are blended by their scores (Bazarevsky et al., 2019).
     """
-    boxes, logits = _detector(crop)
+    boxes, logits = _detector(*crop.shape[:2])(crop)
     found = np.flatnonzero(logits >= _LEAST_SCORE)
     if not len(found):
         return []
     scores = link(logits.ravel()[found])
-    anchors = _STRIDE * (np.c_[np.divmod(found, CROP_SIZE // _STRIDE)[::-1]] + 0.5)
-    centre, size, *eyes = boxes[0, found, :8].reshape(-1, 4, 2).swapaxes(0, 1)
+    anchors = _STRIDE * (np.c_[np.divmod(found, crop.shape[1] // _STRIDE)[::-1]] + 0.5)
+    centre, size, *eyes = boxes.reshape(logits.size, -1)[found, :8].reshape(-1, 4, 2).swapaxes(0, 1)
     marks = np.stack([centre - size / 2, centre + size / 2, *eyes], axis=1) + anchors[:, None]
     faces = []
     while len(marks):

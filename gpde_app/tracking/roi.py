@@ -65,10 +65,12 @@ class Roi:
 
     def cut(self, pixels: Pixels, size: int = CROP_SIZE) -> Pixels:
         """The square as a crop, black where it leaves the frame."""
-        # Sampling at twice the size and halving keeps a large face from aliasing.
-        sampled = 2 * size if self.side > 2 * size else size
+        # Against aliasing, a large face is halved first, and a larger one is sampled twice as fine.
+        sampled = 2 * size if self.side > 4 * size else size
         transform: Floats = self.to_frame * [CROP_SIZE / sampled, CROP_SIZE / sampled, 1]
-        if max(pixels.shape) > _LONGEST_WARP:
+        if 2 * size < self.side <= 4 * size:
+            pixels, transform = _halved(*self._nearby(pixels, transform))
+        elif max(pixels.shape) > _LONGEST_WARP:
             pixels, transform = self._nearby(pixels, transform)
         crop = cv2.warpAffine(
             pixels, transform, (sampled, sampled), flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
@@ -76,9 +78,19 @@ class Roi:
         return cv2.resize(crop, (size, size)) if sampled > size else crop
 
     def _nearby(self, pixels: Pixels, transform: Floats) -> tuple[Pixels, Floats]:
-        """The part of a panorama around the square, and the transform into that part."""
-        last = np.array(pixels.shape[1::-1]) - 1
-        left, top = (np.array([self.x, self.y]) - self.side).clip(0, last).astype(int)
-        reach, step = int(2 * self.side) + 1, int(2 * self.side / _LONGEST_WARP) + 1
+        """The part of a picture around the square, and the transform into that part."""
+        reach = int(self.side * (abs(math.cos(self.angle)) + abs(math.sin(self.angle)))) + 8
+        step, (height, width) = reach // _LONGEST_WARP + 1, pixels.shape[:2]
+        left, top = (
+            max(min(int(centre - reach / 2), length - 2), 0)
+            for centre, length in ((self.x, width), (self.y, height))
+        )
         part = pixels[top : top + reach : step, left : left + reach : step]
         return part, (transform - [[0, 0, left], [0, 0, top]]) / step
+
+
+def _halved(pixels: Pixels, transform: Floats) -> tuple[Pixels, Floats]:
+    """A picture at half its size, and the transform into that."""
+    height, width = (max(side // 2, 1) for side in pixels.shape[:2])
+    half = cv2.resize(pixels[: 2 * height, : 2 * width], (width, height))
+    return half, (transform - [0, 0, 0.5]) / 2

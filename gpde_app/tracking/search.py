@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from gpde_app.arrays import Pixels
-from gpde_app.tracking.networks import detect
+from gpde_app.core.face import CROP_SIZE
+from gpde_app.tracking.networks import DETECTOR_STEP, detect
 from gpde_app.tracking.roi import Roi
 
 _MAGNIFIED = 0.45  # the share of the frame's longer side that a magnified view shows
@@ -23,12 +24,23 @@ def whole(pixels: Pixels) -> Roi:
     return Roi(width / 2, height / 2, max(height, width))
 
 
-def detect_in(pixels: Pixels, view: Roi) -> list[Roi]:
-    """The faces that the detector sees in a view, largest first."""
-    to_frame = view.to_frame
-    found = [marks @ to_frame[:, :2].T + to_frame[:, 2] for marks in detect(view.cut(pixels))]
+def detect_in(pixels: Pixels, view: Roi, reach: float = 1) -> list[Roi]:
+    """The faces that the detector sees in a view, or in that share of its side. Largest first."""
+    to_frame, (across, down) = view.to_frame, _margins(pixels, view, reach)
+    crop = view.cut(pixels)[down : CROP_SIZE - down, across : CROP_SIZE - across]
+    corner = np.array([across, down])
+    found = [(corner + marks) @ to_frame[:, :2].T + to_frame[:, 2] for marks in detect(crop)]
     rois = [Roi.around(marks[2:], eyes=marks[:2]) for marks in found]
     return sorted(rois, key=lambda roi: -roi.side)
+
+
+def _margins(pixels: Pixels, view: Roi, reach: float) -> list[int]:
+    """The columns, and the rows, at each edge of a view's crop that need no detector."""
+    height, width = pixels.shape[:2]
+    corners = view.into_crop(np.array([*product((0, width), (0, height))]))
+    half, step = CROP_SIZE / 2, DETECTOR_STEP // 2
+    needed = np.abs(corners - half).max(axis=0).clip(2 * step, reach * half)
+    return [int((half - each) / step + 0.01) * step for each in needed]
 
 
 def candidates(pixels: Pixels) -> Iterator[list[Roi]]:

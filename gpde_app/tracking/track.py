@@ -5,16 +5,15 @@ from dataclasses import replace
 import cv2
 
 from gpde_app.arrays import Pixels
-from gpde_app.core.face import Face
+from gpde_app.core.face import EYE_CORNERS, Face
 from gpde_app.tracking.identity import Likeness, is_clear, likeness_of
 from gpde_app.tracking.measuring import follow, roi_of
 from gpde_app.tracking.people import Person
 from gpde_app.tracking.roi import Roi
-from gpde_app.tracking.search import thumbnail
 
 _DESCRIBE_EVERY = 15  # frames; a track's first frames, which settle who it is, more often
 _DESCRIBE_EARLY = (2, 5, 9)
-_ABRUPT = 4.5  # mean grey levels by which a crop differs from the last where there may be a cut
+_ABRUPT = 4.5  # mean grey levels by which a face differs from the last where there may be a cut
 _SWIFT, _JUMP = 0.04, 0.2  # sides a frame
 _UNBROKEN = 0.65  # the least similarity of one person in two frames in a row
 
@@ -24,7 +23,7 @@ class Track:
         self.face, self.roi, self.person, self.began = face, roi_of(face), person, frame
         self.latest = self.likeness = likeness  # the second is a running mean
         self.described = frame
-        self._small = thumbnail(face.crop, 12)
+        self._small = _look_of(face)
         self._step = 0.0, 0.0  # pixels that it moved into the last frame
         self._note(frame)
 
@@ -35,7 +34,7 @@ class Track:
         if not (found := follow(pixels, expected, self.face.track)):
             return False
         face, roi = found
-        small = thumbnail(face.crop, 12)
+        small = _look_of(face)
         abrupt = cv2.norm(small, self._small, cv2.NORM_L1) > _ABRUPT * small.size
         abrupt &= consecutive
         due = frame - self.described >= _DESCRIBE_EVERY or frame - self.began in _DESCRIBE_EARLY
@@ -61,3 +60,10 @@ class Track:
     def _note(self, frame: int) -> None:
         self.person.roi, self.person.seen = self.roi, frame
         self.person.clear = is_clear(self.face)
+
+
+def _look_of(face: Face) -> Pixels:
+    """A thumbnail that is aligned by the points, so that it does not change as the head moves."""
+    flat = face.points[:, :2]
+    picture = Roi.around(flat, flat[EYE_CORNERS]).widened(0.85).cut(face.crop, 24)
+    return cv2.resize(picture, (12, 12))

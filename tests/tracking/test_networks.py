@@ -63,6 +63,7 @@ def test_faces_and_points_are_mediapipes(tmp_path, monkeypatch):
 )
 def test_the_shipped_files_are_what_the_conversion_makes(tmp_path, convert, shipped):
     convert(tmp_path / "made")
-    made, own = (networks._Network(path)(demo_face().crop) for path in (tmp_path / "made", shipped))
+    both = (networks._Network(path.read_bytes) for path in (tmp_path / "made", shipped))
+    made, own = (network(demo_face().crop) for network in both)
     for one, other in zip(made, own, strict=True):
         np.testing.assert_array_equal(one, other)

@@ -33,7 +33,7 @@ class _Placement(NamedTuple):
 
 def convert_detector(path: Path) -> None:
     graph = _original("face_detection/face_detection_full_range_sparse.tflite")
-    graph.save(path, _take_bgr(graph, first_layer=7, black=-1), [576, 562])
+    graph.save(path, _take_bgr(graph, first_layer=7, black=-1), [574, 560])
 
 
 def convert_mesh(path: Path) -> None:
