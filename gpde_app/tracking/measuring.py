@@ -10,7 +10,7 @@ from gpde_app.tracking.search import detect_in, turned
 from gpde_app.tracking.verifier import realness
 
 _SETTLING_PASSES = 2  # a new face is measured until its roi is the one tracking would give
-_SETTLED = 0.05  # in sides, their logarithm, and radians. Nearer reads no better
+_SETTLED = 0.02  # in sides, their logarithm, and radians. At 0.05, more rest reads as a smile
 _SLIPPED = 0.08  # a face that moved more than this many sides is measured again
 # The verifier's log odds to keep a face, to take one on, and to do so without a second look.
 _STILL_REAL, _REAL, _SURELY_REAL = -4, 1.5, 9

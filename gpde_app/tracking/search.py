@@ -39,7 +39,9 @@ def _margins(pixels: Pixels, view: Roi, reach: float) -> list[int]:
     height, width = pixels.shape[:2]
     corners = view.into_crop(np.array([*product((0, width), (0, height))]))
     half, step = CROP_SIZE / 2, DETECTOR_STEP // 2
-    needed = np.abs(corners - half).max(axis=0).clip(2 * step, reach * half)
+    extent = np.abs(corners - half).max(axis=0)
+    # Seen from afar, a close-up is found by the black around it, so only the breadth is trimmed.
+    needed = (extent * max(half / extent.max(), 1)).clip(2 * step, reach * half)
     return [int((half - each) / step + 0.01) * step for each in needed]
 
 
