@@ -26,9 +26,11 @@ def axes_along(ray: Floats) -> Floats:
 
     A crop shows its face along the ray to it, which is not the camera's axis.
     """
-    away = ray / np.linalg.norm(ray)
-    right = np.array([away[2], 0, -away[0]]) / math.hypot(away[0], away[2])
-    return np.array([right, np.cross(away, right), away])
+    x, y, z = (ray / math.hypot(*ray)).tolist()
+    level = math.hypot(x, z)
+    return np.array(
+        [(z / level, 0, -x / level), (-x * y / level, level, -y * z / level), (x, y, z)]
+    )
 
 
 class CameraSpace:

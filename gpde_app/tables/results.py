@@ -2,8 +2,8 @@
 
 import math
 from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from pathlib import Path
@@ -136,7 +136,7 @@ def read_results(path: Path | str, face: int | None = None) -> ResultTable:
 def read_in_chunks(path: Path) -> Iterator[ResultTable]:
     """The table in parts of whole frames, so that memory stays flat."""
     names: dict[str, str] = {}
-    columns: dict[str, array[float]] = defaultdict(lambda: array("d"))
+    cells = array("d")  # row after row
     rows = _parquet_rows(path) if path.suffix.lower() == ".parquet" else _csv_rows(path)
     latest = -math.inf
     for row, following in pairwise(chain(rows, [None])):
@@ -144,14 +144,14 @@ def read_in_chunks(path: Path) -> Iterator[ResultTable]:
             names = names or _column_names(row)
             if (time := _cell(row, "timestamp")) < latest:
                 raise GpdeError(f"{path} is not in order of time. Sort it by its column timestamp.")
-            if time > latest and len(columns.get("frame", ())) >= _CHUNK:
-                yield ResultTable({name: np.array(columns.pop(name)) for name in names.values()})
-            for name, spelling in names.items():
-                columns[spelling].append(_cell(row, name))
+            if time > latest and len(cells) >= _CHUNK * len(names):
+                yield _table_of(cells, names.values())
+                cells = array("d")
+            cells.extend(_cells(row, names))
             latest = time
-    if not columns:
+    if not cells:
         raise GpdeError(f"{path} holds no frames. Choose another table.")
-    yield ResultTable({name: np.array(values) for name, values in columns.items()})
+    yield _table_of(cells, names.values())
 
 
 def join(tables: Sequence[ResultTable]) -> ResultTable:
@@ -221,6 +221,21 @@ def _aus_among(columns: Iterable[str]) -> tuple[str, ...]:
     return tuple(
         name[:4].upper() for name in columns if name[4:] == "_p" and is_au(name[:4].upper())
     )
+
+
+def _table_of(cells: Sequence[float], names: Collection[str]) -> ResultTable:
+    columns = np.reshape(cells, (-1, len(names))).T.copy()
+    return ResultTable(dict(zip(names, columns, strict=True)))
+
+
+def _cells(row: Row, columns: Collection[str]) -> list[float]:
+    """Nearly all are plain numbers, for which `_cell` takes three times as long."""
+    with suppress(ValueError):
+        return [
+            number(text) if (text := row.cells[name]) and name not in WORDS else _cell(row, name)
+            for name in columns
+        ]
+    return [_cell(row, name) for name in columns]
 
 
 def _cell(row: Row, column: str) -> float:

@@ -89,7 +89,7 @@ def _write_openface(
     with path.open("w", newline="") as file:
         file.write(lines.header)
         columns = results.columns | {"confidence": results.confidence}
-        for values in zip(*columns.values(), strict=True):
+        for values in zip(*(column.data for column in columns.values()), strict=True):
             cells = zip(columns, values, strict=True)
             file.write(lines.line({name: v for name, v in cells if not math.isnan(v)}, size))
 

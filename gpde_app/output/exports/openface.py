@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import cv2
 import numpy as np
 
 from gpde_app.arrays import Floats
@@ -68,8 +67,12 @@ def rotation(pose: Pose, ray: Floats) -> tuple[float, float, float]:
 
     Our pose is Rz Ry Rx, and is the turn from facing the camera along the ray (3,) to the face.
     """
-    pitch, yaw, roll = (cv2.Rodrigues(axis)[0] for axis in np.diag(np.radians(pose)))
-    r = axes_along(ray).T @ roll @ yaw @ pitch
+    (cx, sx), (cy, sy), (cz, sz) = ((math.cos(a), math.sin(a)) for a in map(math.radians, pose))
+    r = axes_along(ray).T @ [
+        [cz * cy, cz * sy * sx - sz * cx, cz * sy * cx + sz * sx],
+        [sz * cy, sz * sy * sx + cz * cx, sz * sy * cx - cz * sx],
+        [-sy, cy * sx, cy * cx],
+    ]
     return (
         math.atan2(-r[1, 2], r[2, 2]),
         math.atan2(r[0, 2], math.hypot(r[0, 0], r[0, 1])),
