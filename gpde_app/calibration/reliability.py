@@ -100,7 +100,8 @@ def _trials(bank: Bank, profile: Profile) -> Iterator[_Trial]:
         kept = tuple(sample for sample in profile.samples if sample not in left_out)
         model = Model(bank, replace(profile, samples=kept))
         for sample in (s for s in profile.samples if s in left_out and not s.accepted):
-            before, after = (_found(each.predict(sample.face)) for each in (generic, model))
+            (features,) = bank.features.of_kept([sample.face])
+            before, after = (_found(each.read(sample.face, features)) for each in (generic, model))
             yield _Trial(sample, fold, before, after)
 
 

@@ -61,7 +61,7 @@ def _profile(bank: Bank, pictures: Sequence[Pixels], frames: int) -> Profile:
     for index, face in zip(range(frames), cycle(faces)):
         read = model.predict(face)
         labels = {au: au in read.active_aus for au in AUS if random.random() < 2 / 3}
-        samples.append(Sample(face, read.expression, labels, group=str(index // 2)))
+        samples.append(Sample(replace(face), read.expression, labels, group=str(index // 2)))
     return Profile(tuple(samples))
 
 
@@ -150,8 +150,9 @@ def _report_models(report: Report, bank: Bank, pictures: Sequence[Pixels]) -> No
     )
     rows = []
     for used, frames in ((bank, 0), (bank, 30), (bank, 500), (tenfold, 30)):
-        profile, seconds = _profile(bank, pictures, frames), []
+        seconds = []
         for _ in range(3):
+            profile = _profile(bank, pictures, frames)  # anew, as a face's features are remembered
             start, model = time.perf_counter(), Model(used, profile)
             seconds.append(time.perf_counter() - start)
         wall, _ = _race({"": _analyser(model)}, pictures)[""]

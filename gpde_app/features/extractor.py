@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -51,6 +52,12 @@ class Features:
         shape = self.recipe.shape(face.points, self.reference)
         return self.project([*shape, *self.recipe.appearance(face)])
 
+    def of_kept(self, faces: Sequence[Face]) -> Floats:
+        """The features (n, size) of faces that are read again and again, as a profile's are."""
+        known = _remembered.setdefault(self, WeakKeyDictionary())
+        known.update({face: self(face) for face in faces if face not in known})
+        return np.array([known[face] for face in faces], np.float32).reshape(-1, self.size)
+
     def project(self, blocks: Sequence[Floats]) -> Floats:
         """Features (..., size) of blocks (..., measurements)."""
         parts = zip(blocks, self.means, self.components, strict=True)
@@ -71,3 +78,6 @@ class Features:
         """The features that see the upper face alone; all, if the recipe does not part it."""
         blocks = np.repeat(range(len(self.components)), [len(axes) for axes in self.components])
         return np.flatnonzero(np.isin(blocks, (0, 2, 4)))
+
+
+_remembered: WeakKeyDictionary[Features, WeakKeyDictionary[Face, Floats]] = WeakKeyDictionary()

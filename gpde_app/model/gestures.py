@@ -28,7 +28,7 @@ class GestureModel:
         taught = {name: self._examples(profile, name) for name in self._names}
         taught = {name: sides for name, sides in taught.items() if all(sides)}
         used = dict.fromkeys(s for shown, absent in taught.values() for s in (*shown, *absent))
-        features = {sample: bank.features(sample.face) for sample in used}
+        features = dict(zip(used, bank.features.of_kept([s.face for s in used]), strict=True))
         plain = [x for sample, x in features.items() if not self._shows_any(sample)]
         self._rest = np.median(plain, axis=0) if plain else None
         self._experts = {

@@ -30,8 +30,8 @@ class Model:
     def __init__(self, bank: Bank, profile: Profile | None = None) -> None:
         self.bank, self.profile = bank, profile or Profile()
         samples = self.profile.samples
-        x = np.array([bank.features(sample.face) for sample in samples], np.float32)
-        self._adaptation = Adaptation(bank, x.reshape(-1, bank.features.size), samples)
+        x = bank.features.of_kept([sample.face for sample in samples])
+        self._adaptation = Adaptation(bank, x, samples)
         y = np.array([signs(sample.expression, sample.labels, bank.aus) for sample in samples])
         self._learnt = bank.learnt | has_both_signs(y.reshape(-1, len(bank.outputs)))
         self._graded = np.flatnonzero(bank.graded & self._learnt[AU_COLUMNS]).tolist()

@@ -15,7 +15,7 @@ def source_and_own(bank: Bank, samples: tuple[Sample, ...]) -> tuple[Floats, Int
     """Features and expressions (-1: unknown) of the bank's labelled frames, then of the samples."""
     known = bank.source_expressions >= 0
     source, source_labels = bank.source_features[known], bank.source_expressions[known]
-    own = np.reshape([bank.features(s.face) for s in samples], (-1, bank.features.size))
+    own = bank.features.of_kept([sample.face for sample in samples])
     own_labels = np.array([_number(sample.expression) for sample in samples], int)
     if len({*source_labels, *own_labels} - {-1}) < 2:
         raise GpdeError("This bank knows no expressions. Label frames of at least two first.")
