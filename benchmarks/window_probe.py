@@ -3,7 +3,6 @@
 import json
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -18,28 +17,10 @@ def probe(source: str, profile: str, seconds: float, launched: float) -> dict[st
     use_one_thread()
     require_desktop()
     import numpy as np
-    from PySide6.QtCore import QEventLoop, Qt, QTimer
 
+    from benchmarks.spinning import spin
     from gpde_app.core.frame import Frame
     from gpde_app.ui.application import create_application, launch
-
-    def spin(
-        duration: float, until: Callable[[], object] = lambda: False, first=lambda: None
-    ) -> float:
-        """Run the window, and return in ms the longest that a timer of 10 ms was kept waiting."""
-        loop, ticks = QEventLoop(), [time.perf_counter()]
-
-        def tick() -> None:
-            ticks.append(time.perf_counter())
-            if until() or ticks[-1] > ticks[0] + duration:
-                loop.quit()
-
-        timer = QTimer(interval=10, timerType=Qt.TimerType.PreciseTimer)
-        timer.timeout.connect(tick)
-        timer.start()
-        first()
-        loop.exec()
-        return 1000 * float(np.diff(ticks).max())
 
     def painted(frame: Frame) -> None:
         latencies.setdefault(frame.captured, time.perf_counter() - frame.captured)
@@ -55,7 +36,10 @@ def probe(source: str, profile: str, seconds: float, launched: float) -> dict[st
         if not window.live.aus.values:
             raise GpdeError(window.feed.problem or f"No face was found in {source}.")
         figures["prediction_s"] = time.time() - launched
-        spin(min(seconds, 20))  # until the timeline is full
+        overview = window.overview
+        reading = spin(min(seconds, 20))  # until the timeline is full
+        if overview.available:  # a video is also read from end to end, once
+            spin(10 * _PATIENCE, lambda: overview.digest and overview.digest.whole)
         latencies.clear()
         wall, cpu = time.perf_counter(), time.process_time()
         steady = spin(seconds)
@@ -63,7 +47,7 @@ def probe(source: str, profile: str, seconds: float, launched: float) -> dict[st
         figures |= {
             "fps": len(latencies) / wall,
             "cpu_share": cpu / wall,
-            "longest_block_ms": steady,
+            "longest_block_ms": max(steady, reading),
             "launch_block_ms": loading,
             "memory_mb": resident_megabytes(),
             "latency_p99_ms": 1000 * float(np.percentile(list(latencies.values()), 99)),

@@ -33,7 +33,7 @@ def create_application() -> QApplication:
 def launch(source: str | None, profile: str | None, bank: Path | None) -> Window:
     """The window is drawn when this returns, and the slow imports have only just begun."""
     # A paint enters Python many times, and by default waits 5 ms for a busy worker each time.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
     gc.disable()  # while libraries load, it would walk their objects again and again
     window = Window(source, profile, bank)
     window.show()

@@ -196,7 +196,8 @@ class Window(QWidget):
     def _connect_state(self) -> None:
         self.personal.failed.connect(self.notice.warn)
         self.personal.unusable.connect(self.feed.disable)
-        self.personal.switched.connect(lambda: self._dressing.take(self._dress()))
+        once = Qt.ConnectionType.SingleShotConnection
+        self.personal.fitted.connect(lambda: self._dressing.take(self._dress()), once)
         self.personal.switched.connect(self._introduce_profile)
         self.personal.switched.connect(self._remember_profile)
         self.personal.edited.connect(self._remember_profile)
@@ -311,8 +312,8 @@ class Window(QWidget):
         """A part at a time: first what is in view, and then the other pages, so they open fast."""
         yield from filter(dress, self._parts_in_view())
         for page in filter(QWidget.isHidden, self.pages):
-            yield from page.prepare()
             yield dress(page)
+            yield from page.prepare()
             page.resize(self._stack.size())
             yield page.grab()  # lays it out, and loads its fonts and icons
 

@@ -14,7 +14,7 @@ from gpde_app.ui.widgets.basics import card, column, label, named, on_screen, ro
 from gpde_app.ui.widgets.legend import Legend
 from gpde_app.ui.widgets.timeline import Timeline
 
-_SCROLL_EVERY = 0.09  # seconds, in which the lanes move by a pixel or two
+_SCROLL_EVERY = 0.12  # seconds, in which the lanes move by about two pixels
 
 
 class TimelinePanel(QWidget):

@@ -1,6 +1,6 @@
 """Calibration from the welcome to the verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedLayout, QWidget
@@ -66,6 +66,9 @@ class CalibratePage(Page):
 
     def quick_start(self) -> None:
         self.start(QUICK_START)
+
+    def prepare(self) -> Iterator[object]:
+        yield from map(QWidget.grab, (self.guiding, self.verdict))
 
     def refresh(self) -> None:
         profile, file = self.personal.profile, self.feed.file is not None

@@ -58,7 +58,7 @@ class Verdict(Page):
 
     def __init__(self, feed: Feed, personal: ProfileController, exits: QBoxLayout) -> None:
         super().__init__(feed, personal)
-        self._worker = Worker("reliability", self)
+        self._worker = Worker("reliability", self, gives_way=True)
         self._worker.failed.connect(self._fail)
         self._assessed: Profile | None = None
         self.summary = label(role="display")

@@ -98,6 +98,9 @@ class Worker(QObject):
 
     def _work(self, generation: int, job: Callable[[], Any], then: Any, otherwise: Any) -> None:
         outcome = None
+        if self._gives_way:  # it may have been begun by a page that is still to be painted
+            time.sleep(2 * _LATE)
+            self.give_way()
         if generation == self._generation:
             try:
                 value = job()
