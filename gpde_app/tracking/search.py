@@ -17,6 +17,7 @@ _MAGNIFIED = 0.45  # the share of the frame's longer side that a magnified view 
 _AFAR = 2.5  # and that of the view in which a close-up is small enough for the detector
 _WIDEST = 2.5  # a picture that is longer than this many times its breadth is searched in parts
 _MOST_PARTS = 128
+_BORDER = 8  # pixels of black that the detector needs to find a face which an edge cuts
 
 
 def whole(pixels: Pixels) -> Roi:
@@ -41,7 +42,7 @@ def _margins(pixels: Pixels, view: Roi, reach: float) -> list[int]:
     half, step = CROP_SIZE / 2, DETECTOR_STEP // 2
     extent = np.abs(corners - half).max(axis=0)
     # Seen from afar, a close-up is found by the black around it, so only the breadth is trimmed.
-    needed = (extent * max(half / extent.max(), 1)).clip(2 * step, reach * half)
+    needed = (extent * max(half / extent.max(), 1) + _BORDER).clip(2 * step, reach * half)
     return [int((half - each) / step + 0.01) * step for each in needed]
 
 
