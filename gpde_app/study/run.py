@@ -73,7 +73,7 @@ def run_study(
     if not 0 <= shortest_episode <= 60:
         raise GpdeError(f"The shortest episode must be 0 to 60 seconds, not {shortest_episode:g}.")
     if str(sheet) == DEMO:
-        sheet = write_demo_study(make_folder(Path(out) / DEMO), lambda: advance(0, 0))
+        sheet = write_demo_study(make_folder(Path(out) / DEMO), lambda: advance(0, 1))
     design, bank_file = read_design(Path(sheet)), Path(bank).resolve() if bank else None
     findings = Findings(Courses(design, by), shortest_episode)
     record: Sidecar = {

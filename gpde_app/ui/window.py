@@ -187,7 +187,7 @@ class Window(QWidget):
         summing_up = self.page is self.look_back and self.overview.available
         self._under_picture.setVisible(not teaching)
         self._under_picture.setCurrentWidget(self.look_back.summary if summing_up else self.course)
-        self.overview.watched = self._under_picture.isVisibleTo(self)
+        self.overview.pause(not self._under_picture.isVisibleTo(self))
 
     def _restore_geometry(self) -> None:
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
@@ -312,7 +312,9 @@ class Window(QWidget):
         """A part at a time: first what is in view, and then the other pages, so they open fast."""
         yield from filter(dress, self._parts_in_view())
         for page in filter(QWidget.isHidden, self.pages):
-            yield dress(page)
+            if not dress(page):
+                continue
+            yield None
             yield from page.prepare()
             page.resize(self._stack.size())
             yield page.grab()  # lays it out, and loads its fonts and icons

@@ -9,7 +9,7 @@ from gpde_app.calibration.origins import frames_from
 from gpde_app.calibration.spans import SPAN_FRAMES
 from gpde_app.core.profile import Gesture
 from gpde_app.model.model import Model
-from gpde_app.storage.store import load_profile
+from gpde_app.storage.store import list_profiles, load_profile
 from gpde_app.system.digests import file_digest
 from gpde_app.tables.labels import read_labels
 from gpde_app.ui.widgets.label_editor import AU_KEYS
@@ -227,10 +227,12 @@ def test_the_person_in_a_video_can_get_a_profile_of_their_own(launch, clip):
     window = open_frame(user, 18)
     assert "“default”" in window.label.news.text
 
+    user.press("2")
     user.click(window.label.someone_else)
     user.answer("Guest")
     wait(lambda: "“Guest”" in window.label.news.text)
     user.click(window.label.save)
     user.leave()
 
-    assert len(load_profile("Guest").samples) == 1
+    assert [sample.expression for sample in load_profile("Guest").samples] == ["anger"]
+    assert list_profiles() == ["Guest"]

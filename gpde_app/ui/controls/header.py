@@ -93,8 +93,8 @@ class Header(QFrame):
         )
         layout.setContentsMargins(12, 7, 12, 7)
         self.setLayout(layout)
-        self._second = QTimer(self, singleShot=True)
-        for signal in (self._second.timeout, outlets.changed, feed.changed, personal.fitted):
+        self._tick = QTimer(self, singleShot=True, interval=250)
+        for signal in (self._tick.timeout, outlets.changed, feed.changed, personal.fitted):
             signal.connect(self.refresh)
         self.refresh()
 
@@ -109,7 +109,7 @@ class Header(QFrame):
         self.record.setChecked(recording)
         self.record.setText(f"■ Stop {clock(outlets.elapsed)}" if recording else "● Record")
         if recording:
-            self._second.start(round(1000 * (1 - outlets.elapsed % 1)) + 1)
+            self._tick.start()
         self.record.setEnabled(outlets.can_toggle_recording)
         self.mark.setVisible(recording)
         self.streaming.setVisible(bool(outlets.streams))

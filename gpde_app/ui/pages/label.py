@@ -62,7 +62,9 @@ class LabelPage(Page):
         buttons = row(self.save, self.others_absent, self.cancel, self.undo, None, self.video_tools)
         self.someone_else = button(
             "New profile…",
-            lambda: ask_text(self, "New profile", "Whose face?", "", personal.create),
+            lambda: ask_text(
+                self, "New profile", "Whose face?", "", self.labelling.move_to_new_profile
+            ),
             "chip",
             hint="A profile is for one person. Give the one in this file their own.",
         )

@@ -55,7 +55,7 @@ class StudyPage(Page):
         self._worker = Worker("study", self)
         self._cancel = Event()
         self._done = 0.0, 0  # files, and of how many; the worker assigns it
-        self._opening = ""  # what is said until the files are counted
+        self._is_example = False
         self.results: StudyResults | None = None
         self.sheet = named(QLineEdit(placeholderText="A CSV or Excel file"), "Sheet")
         self.folder = named(QLineEdit(placeholderText="Beside the sheet"), "Results folder")
@@ -162,7 +162,7 @@ class StudyPage(Page):
                 return None
 
         self.results, self._done = None, (0.0, 0)
-        self._opening = "Filming the example's videos…" if sheet == DEMO else "Starting…"
+        self._is_example = sheet == DEMO
         self._cancel.clear()
         self.notes.clear()
         self._worker.run(work, self._conclude, self._fail)
@@ -173,9 +173,9 @@ class StudyPage(Page):
     def _show_progress(self) -> None:
         done, total = self._done
         self.progress.setValue(round(100 * done / max(total, 1)))
-        self.status.setText(
-            f"{int(done)} of {plural(total, 'file')} done" if total else self._opening
-        )
+        counted = f"{int(done)} of {plural(total, 'file')} done" if total else "Starting…"
+        filming = self._is_example and total <= 1  # its files are not counted yet
+        self.status.setText("Filming the example's videos…" if filming else counted)
 
     def _conclude(self, results: StudyResults | None) -> None:
         self.results = results

@@ -175,7 +175,7 @@ class Feed(QObject):
 
     def follow_everyone(self, everyone: bool) -> None:
         """A file starts again, since ids are given by first appearance."""
-        paused = self.held and self.file is not None
+        paused = self.held and not isinstance(self.source, LiveSource)
         self.open(self.spec, self.choice._replace(everyone=everyone), paused)
 
     def check_owner(self, check: bool) -> None:

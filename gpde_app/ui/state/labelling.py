@@ -37,7 +37,10 @@ class Labelling(QObject):
         self._reader, self._spanner = Worker("digest", self), Worker("span", self)
         self._reader.failed.connect(self.failed)
         feed.leaving.connect(self._leave_file)
-        personal.settling.connect(self.settle)
+        self._moving = False  # the draft is meant for a profile that is being made
+        personal.settling.connect(lambda: None if self._moving else self.settle())
+        for outcome in (personal.switched, personal.failed):
+            outcome.connect(lambda *_: setattr(self, "_moving", False))
 
     @property
     def busy(self) -> bool:
@@ -76,6 +79,11 @@ class Labelling(QObject):
             self.draft = change(self.draft)
             self._feed.hold(True)
             self.changed.emit()
+
+    def move_to_new_profile(self, name: str) -> None:
+        """What the user has set goes along, as the face is not the present profile's."""
+        self._moving = True
+        self._personal.create(name)
 
     def begin_span(self) -> None:
         self.spanning = self.draft is not None

@@ -44,8 +44,9 @@ class Outlets(QObject):
 
     @property
     def elapsed(self) -> float:
-        """Seconds since the recording began."""
-        return time.monotonic() - self._began
+        """Seconds recorded. A file is recorded from its start, and may be paused."""
+        feed = self._feed
+        return max(feed.trail.now, 0) if feed.file else time.monotonic() - self._began
 
     @property
     def can_toggle_recording(self) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import tempfile
-import time
 import weakref
 from collections.abc import Callable
 from functools import partial
@@ -33,7 +32,6 @@ if TYPE_CHECKING:
     from gpde_app.model.model import Model
 
 _FIRST_NEWS, _GROWTH = 15, 1.03  # rows, and their ratio, between updates: linear work in all
-_NAP = 0.05  # seconds
 
 
 class Digest(NamedTuple):
@@ -98,7 +96,6 @@ class Overview(QObject):
         super().__init__(parent)
         self._feed, self._personal = feed, personal
         self.digest: Digest | None = None
-        self.watched = True  # a reading waits while it is not
         self._subject: tuple[object, ...] = ()
         self._reading: VideoReading | None = None
         self._worker = Worker("overview", self, gives_way=True)
@@ -155,8 +152,11 @@ class Overview(QObject):
         else:
             reading = VideoReading(file.path, model, self._personal.title, *whose)
             self._reading = reading
-            report, pause = partial(self._grown.emit, reading), partial(self._pause, reading)
-            self._worker.run(partial(reading.read, report, pause), self._show)
+            report = partial(self._grown.emit, reading)
+            self._worker.run(partial(reading.read, report, self._worker.give_way), self._show)
+
+    def pause(self, paused: bool) -> None:
+        self._worker.pause(paused)
 
     def export(self, kind: Format | None, folder: Path, then: Callable[[Path], object]) -> None:
         """A video's table is saved in `folder`; a recording's exports go beside it."""
@@ -174,11 +174,6 @@ class Overview(QObject):
         self._forget()
         self._exporter.close()
         self._worker.close()
-
-    def _pause(self, reading: VideoReading) -> None:
-        while not (self.watched or reading.cancelled):
-            time.sleep(_NAP)
-        self._worker.give_way()
 
     def _forget(self) -> None:
         self._worker.forget()

@@ -42,6 +42,8 @@ class Worker(QObject):
         self._pending = 0
         self._closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._unpaused = threading.Event()
+        self._unpaused.set()
         self._beat = 0.0  # when the UI thread was last free
         self._heart = QTimer(self, interval=round(1000 * _BEAT))
         self._heart.timeout.connect(self._note_beat)
@@ -69,8 +71,15 @@ class Worker(QObject):
 
         A paint takes Python's lock at each call into Qt, and so is far slower beside such a job.
         """
+        if not self._unpaused.is_set():
+            self._unpaused.wait()
         while _LATE < time.perf_counter() - self._beat < _PATIENCE:
             time.sleep(_BEAT / 2)
+
+    def pause(self, paused: bool) -> None:
+        """While paused, a job waits wherever it gives way."""
+        self._unpaused.clear() if paused else self._unpaused.set()
+        self._heart.start() if self.busy and not paused else self._heart.stop()
 
     def giving_way(self, job: Callable[[], Any]) -> Any:
         """Run a job with no loop of our own, such as an import, and give way at each of its calls.
@@ -91,6 +100,7 @@ class Worker(QObject):
     def close(self) -> None:
         """Returns once every job that was not forgotten has run."""
         self._closed = True
+        self._unpaused.set()
         self._executor.shutdown()
 
     def _note_beat(self) -> None:

@@ -70,7 +70,7 @@ class LabelEditor(QScrollArea):
 
     def prepare(self) -> Iterator[object]:
         """Draw the tiles' pictures, one at each step."""
-        return map(Tile.picture, list(self.tiles.values()))
+        return (self.tiles[name].picture() for name in list(self.tiles) if name in self.tiles)
 
     def show_labels(self, samples: Sequence[Sample], proposed: Collection[str] = ()) -> None:
         """Of several frames, a label on which they differ is mixed."""
