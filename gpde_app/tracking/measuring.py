@@ -1,6 +1,7 @@
 """Measures the face in one roi."""
 
 import math
+from functools import lru_cache
 
 from gpde_app.arrays import Pixels
 from gpde_app.core.face import EYE_CORNERS, Face
@@ -17,7 +18,12 @@ _STILL_REAL, _REAL, _SURELY_REAL = -4, 1.5, 9
 
 
 def roi_of(face: Face) -> Roi:
-    return Roi.around(face.mesh, face.mesh[EYE_CORNERS])
+    return roi_in_crop(face).transformed(face.to_frame)
+
+
+@lru_cache(maxsize=4)
+def roi_in_crop(face: Face) -> Roi:
+    return Roi.around(face.points[:, :2], face.points[EYE_CORNERS, :2])
 
 
 def measure_roi(pixels: Pixels, roi: Roi, track: int = 0) -> Face | None:

@@ -25,13 +25,13 @@ class Roi:
     @classmethod
     def around(cls, points: Floats, eyes: Floats) -> Self:
         """The square about a face's points (n, 2), level with its eyes (2, 2)."""
-        dx, dy = eyes[1] - eyes[0]
+        dx, dy = (eyes[1] - eyes[0]).tolist()
         angle = math.atan2(dy, dx)
         axes = np.array([[dx, dy], [-dy, dx]]) / max(math.hypot(dx, dy), 1e-9)
-        upright = axes @ points.T
+        upright = axes @ points.T.astype(float)
         low, high = upright.min(axis=1), upright.max(axis=1)
-        x, y = (low + high) / 2 @ axes
-        return cls(x, y, _MARGIN * max(high - low), angle)
+        x, y = ((low + high) / 2 @ axes).tolist()
+        return cls(x, y, _MARGIN * max((high - low).tolist()), angle)
 
     @property
     def to_frame(self) -> Floats:
@@ -57,6 +57,16 @@ class Roi:
     def stretched(self, across: float, down: float) -> Self:
         """The same place in the frame after it was resized by these factors."""
         return replace(self, x=self.x * across, y=self.y * down, side=self.side * down)
+
+    def transformed(self, similarity: Floats) -> Self:
+        """The same square after a similarity (2, 3)."""
+        (cos, _, left), (sin, _, top) = similarity.tolist()
+        return type(self)(
+            left + cos * self.x - sin * self.y,
+            top + sin * self.x + cos * self.y,
+            self.side * math.hypot(cos, sin),
+            math.remainder(self.angle + math.atan2(sin, cos), math.tau),
+        )
 
     def into_crop(self, points: Floats, size: int = CROP_SIZE) -> Floats:
         """Points (n, 2) of the frame, in the pixels of the crop."""

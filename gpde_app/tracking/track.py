@@ -5,9 +5,9 @@ from dataclasses import replace
 import cv2
 
 from gpde_app.arrays import Pixels
-from gpde_app.core.face import EYE_CORNERS, Face
+from gpde_app.core.face import Face
 from gpde_app.tracking.identity import Likeness, is_clear, likeness_of
-from gpde_app.tracking.measuring import follow, roi_of
+from gpde_app.tracking.measuring import follow, roi_in_crop, roi_of
 from gpde_app.tracking.people import Person
 from gpde_app.tracking.roi import Roi
 
@@ -64,6 +64,4 @@ class Track:
 
 def _look_of(face: Face) -> Pixels:
     """A thumbnail that is aligned by the points, so that it does not change as the head moves."""
-    flat = face.points[:, :2]
-    picture = Roi.around(flat, flat[EYE_CORNERS]).widened(0.85).cut(face.crop, 24)
-    return cv2.resize(picture, (12, 12))
+    return cv2.resize(roi_in_crop(face).widened(0.85).cut(face.crop, 24), (12, 12))

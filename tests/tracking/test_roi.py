@@ -1,4 +1,5 @@
 import math
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -27,6 +28,17 @@ def test_each_pixel_of_a_crop_is_from_where_its_transform_says(x, y, side, angle
 
     np.testing.assert_allclose(crop[inside][:, :2], wanted[inside], atol=0.1)
     assert not crop[outside].any()
+
+
+@pytest.mark.parametrize("angle", [0, 1, -3])
+def test_a_square_in_a_crop_is_that_about_the_same_points_in_the_frame(angle):
+    points = np.random.default_rng(0).uniform(20, 170, (30, 2))
+    to_frame = Roi(500, 300, 450, angle).to_frame
+    in_frame = points @ to_frame[:, :2].T + to_frame[:, 2]
+
+    moved = Roi.around(points, points[:2]).transformed(to_frame)
+
+    assert astuple(moved) == pytest.approx(astuple(Roi.around(in_frame, in_frame[:2])))
 
 
 @pytest.mark.parametrize("shape", [(480, 1280), (1280, 640), (900, 1000)])
