@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Collection, Generator, Iterator, Mapping
 from contextlib import AbstractContextManager, closing
 from functools import cache
-from itertools import chain
+from itertools import chain, count, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +27,7 @@ from gpde_app.system.threads import usable_cores
 from gpde_app.tables.coding import Selection
 
 _BATCH_FRAMES, _BATCH_BYTES = 8, 2**23  # handed from one thread to the next at once
+_LARGE_FRAME = 2**22  # bytes, from which decoding takes longer than tracking: above 1280x720
 
 
 class Analyzer:
@@ -59,14 +60,12 @@ class Analyzer:
 
     def analyze_file(self, path: Path | str) -> Iterator[Result]:
         """A result for every frame and followed face of a video or photo. Warns of damage."""
-        pipeline = self.pipeline()
+        pipeline, cores = self.pipeline(), usable_cores()
         with (
-            open_file(path, usable_cores()) as source,
-            closing(track_file(pipeline, source)) as scenes,
+            open_file(path, cores) as source,
+            closing(track_file(pipeline, source, cores - 1)) as scenes,
         ):
-            for scene in scenes:
-                with _one_thread():
-                    results = pipeline.read(scene)
+            while results := _read_next(pipeline, scenes):
                 yield from results
             if source.shortfall:
                 warnings.warn(source.shortfall, stacklevel=2)
@@ -113,14 +112,20 @@ class Analyzer:
 
 
 def track_file(
-    pipeline: Pipeline, source: FileSource, spare_cores: bool = True
+    pipeline: Pipeline, source: FileSource, spare_cores: int
 ) -> Generator[Scene, None, None]:
-    """Its frames, tracked. With `spare_cores`, tracking runs beside the decoding and the caller."""
+    """Its frames, tracked. Spare cores take the slowest stages off the caller's."""
     if not spare_cores or source.frame_count == 1:
         yield from map(pipeline.track, source)
     elif first := source.read():
         batch = min(1 + _BATCH_BYTES // first.pixels.nbytes, _BATCH_FRAMES)
-        yield from map_ahead(pipeline.track, chain([first], source), batch)
+        large = first.pixels.nbytes > _LARGE_FRAME
+        with closing(map_ahead(lambda _: source.read(), count(), batch)) as decoded:
+            frames = chain([first], filter(None, takewhile(bool, decoded)) if large else source)
+            if spare_cores > large:
+                yield from map_ahead(pipeline.track, frames, batch)
+            else:
+                yield from map(pipeline.track, frames)
 
 
 def calibrate(
@@ -160,6 +165,11 @@ def _profile(profile: Profile | Path | str | None) -> Profile:
 def _process(pipeline: Pipeline, frame: Frame) -> list[Result]:
     with _one_thread():
         return pipeline.process_all(frame)
+
+
+def _read_next(pipeline: Pipeline, scenes: Iterator[Scene]) -> list[Result] | None:
+    with _one_thread():
+        return next(map(pipeline.read, scenes), None)
 
 
 def _one_thread() -> AbstractContextManager[object]:

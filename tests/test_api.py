@@ -2,17 +2,23 @@ import os
 import re
 import subprocess
 import sys
+import threading
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import gpde_app
 from gpde_app import GpdeError, as_row
+from gpde_app.api import track_file
 from gpde_app.pipeline import Pipeline
+from gpde_app.sources.files import open_file
 from tests.faces import demo_pixels
-from tests.lab import analyzer, gpde, write_photo, write_story
+from tests.lab import analyzer, gpde, story_pictures, write_photo, write_story, write_video
 
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):
@@ -84,3 +90,24 @@ def test_a_truncated_video_warns(tmp_path):
 def test_other_pixels_are_refused(pixels):
     with pytest.raises(GpdeError, match="8-bit BGR"):
         analyzer().analyze_frame(pixels)
+
+
+@pytest.mark.parametrize("size", [(640, 480), (1920, 1080)])
+def test_any_number_of_cores_tracks_the_same_frames(tmp_path, size):
+    pictures = [cv2.resize(picture, size) for picture in story_pictures()]
+    path, threads = write_video(tmp_path / "story.avi", pictures), threading.active_count()
+
+    def track(spare_cores, frames=None):
+        pipeline = analyzer().pipeline()
+        with open_file(path) as video, closing(track_file(pipeline, video, spare_cores)) as scenes:
+            return [
+                (scene.frame.number, [each.face.points.tolist() for each in scene.subjects])
+                for scene in islice(scenes, frames)
+            ]
+
+    alone = track(0)
+
+    assert len(alone) == len(pictures)
+    assert track(1) == track(2) == alone
+    assert track(2, frames=3) == alone[:3]
+    assert threading.active_count() == threads

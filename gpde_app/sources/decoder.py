@@ -24,7 +24,7 @@ def decode(demuxer: Demuxer, cores: int) -> Iterator[av.VideoFrame | None]:
 def _decode_all(demuxer: Demuxer, cores: int) -> Iterator[av.VideoFrame | None]:
     codec = demuxer.stream.codec_context
     if not codec.is_open:
-        # Threads cost extra work. Up to full HD, tracking makes better use of the last core.
+        # Threads cost extra work. Up to full HD, the analysis makes better use of the last core.
         spared = cores > 1 and codec.width * codec.height <= _FULL_HD
         codec.thread_count, codec.thread_type = cores - spared, "AUTO"
         # Silent, as a thread that logs waits for Python, which may be waiting for that thread.

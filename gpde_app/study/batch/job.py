@@ -178,7 +178,7 @@ def _analyze(
         sizes = set()
         with ExitStack() as stack:
             sinks = list(open_sinks(stack, source, analyzer, table, parts))
-            scenes = track_file(pipeline, source, spare_cores=settings.spare_cores > 0)
+            scenes = track_file(pipeline, source, settings.spare_cores)
             for frames, scene in enumerate(stack.enter_context(closing(scenes)), 1):
                 results = pipeline.read(scene)
                 for sink in sinks:
