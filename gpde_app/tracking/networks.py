@@ -4,6 +4,7 @@
 """
 
 import os
+import struct
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,6 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
 from gpde_app.arrays import Floats, Pixels
@@ -26,6 +26,7 @@ LAYER_SIZES = 2048, 2048, 2048, 1152  # of the activations: lips, each eye, and 
 DETECTOR_STEP = 32  # pixels, of which the sides of the detector's input are multiples
 
 _STRIDE = 4  # pixels between the detector's anchors
+_UPSAMPLED = 12, 24, 48  # the sides of its feature maps, for a whole crop
 _LEAST_SCORE = -0.405  # log odds: a probability of 0.4
 _SAME_BOX = 0.3  # intersection over union
 _silencing = threading.Lock()
@@ -55,7 +56,7 @@ class _Network:
         try:
             loaded = self._idle.pop()
         except IndexError:
-            loaded = self._load()
+            loaded = self._load(crop)
         interpreter, image, outputs = loaded
         interpreter.set_tensor(image, crop[None])
         interpreter.invoke()
@@ -63,26 +64,24 @@ class _Network:
         self._idle.append(loaded)
         return tensors
 
-    def _load(self) -> tuple[Interpreter, int, list[int]]:
+    def _load(self, crop: Pixels) -> tuple[Interpreter, int, list[int]]:
         interpreter = Interpreter(model_content=self._content(), num_threads=1)
-        with _without_native_logs():
-            interpreter.allocate_tensors()
         tensors = *interpreter.get_input_details(), *interpreter.get_output_details()
         image, *outputs = (tensor["index"] for tensor in tensors)
+        interpreter.resize_tensor_input(image, (1, *crop.shape))
+        with _without_native_logs():
+            interpreter.allocate_tensors()
         return interpreter, image, outputs
 
 
 def _resized_detector(height: int, width: int) -> bytes:
-    """It is fully convolutional, so only its input and its upsamplings name a size."""
-    content = bytearray(DETECTOR_FILE.read_bytes())
-    model = schema.Model.GetRootAs(content)
-    graph = model.Subgraphs(0)
-    graph.Tensors(graph.Inputs(0)).ShapeAsNumpy()[1:3] = height, width
-    for operator in map(graph.Operators, range(graph.OperatorsLength())):
-        if operator.BuiltinOptionsType() == schema.BuiltinOptions.ResizeBilinearOptions:
-            size = model.Buffers(graph.Tensors(operator.Inputs(1)).Buffer()).DataAsNumpy()
-            size.view(np.int32)[:] = size.view(np.int32) * (height, width) // CROP_SIZE
-    return bytes(content)
+    """It is fully convolutional, so only its upsamplings name a size."""
+    content = DETECTOR_FILE.read_bytes()
+    for side in _UPSAMPLED:
+        # A constant is stored behind its length in bytes. LiteRT for Intel Macs cannot parse it.
+        sizes = (side, side), (side * height // CROP_SIZE, side * width // CROP_SIZE)
+        content = content.replace(*(struct.pack("<3i", 8, *size) for size in sizes))
+    return content
 
 
 @cache

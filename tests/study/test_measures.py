@@ -70,12 +70,12 @@ def test_ten_times_the_trials_read_each_cell_once_in_the_same_memory(tmp_path, m
         tracemalloc.stop()
         return reads[0], peak
 
-    def counted(row, column):
-        reads[0] += 1
-        return cell(row, column)
+    def counted(row, columns):
+        reads[0] += len(columns)
+        return cells(row, columns)
 
-    reads, cell = [0], results._cell
-    monkeypatch.setattr(results, "_cell", counted)
+    reads, cells = [0], results._cells
+    monkeypatch.setattr(results, "_cells", counted)
     (few, little), (many, much) = cost(3), cost(30)
     assert many == 10 * few and much < 1.5 * little
 
