@@ -79,8 +79,8 @@ def _resized_detector(height: int, width: int) -> bytes:
     content = DETECTOR_FILE.read_bytes()
     for side in _UPSAMPLED:
         # A constant is stored behind its length in bytes. LiteRT for Intel Macs cannot parse it.
-        sizes = (side, side), (side * height // CROP_SIZE, side * width // CROP_SIZE)
-        content = content.replace(*(struct.pack("<3i", 8, *size) for size in sizes))
+        resized = struct.pack("<3i", 8, side * height // CROP_SIZE, side * width // CROP_SIZE)
+        content = content.replace(struct.pack("<3i", 8, side, side), resized)
     return content
 
 
