@@ -28,7 +28,8 @@ def suggest_frames(model: Model, frames: Iterable[Frame], count: int = 10) -> li
     if not candidates:
         return []
     numbers, features, doubts = zip(*candidates, strict=True)
-    known = [model.bank.features(s.face) @ model.bank.projection for s in model.profile.samples]
+    own = model.bank.features.of_kept([sample.face for sample in model.profile.samples])
+    known = [x @ model.bank.projection for x in own]
     return [numbers[i] for i in most_telling(np.array(features), np.array(doubts), known, count)]
 
 

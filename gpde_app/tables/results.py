@@ -229,7 +229,7 @@ def _table_of(cells: Sequence[float], names: Collection[str]) -> ResultTable:
 
 
 def _cells(row: Row, columns: Collection[str]) -> list[float]:
-    """Nearly all are plain numbers, for which `_cell` takes three times as long."""
+    """Nearly all are plain numbers, which need none of the checks in `_cell`."""
     with suppress(ValueError):
         return [
             number(text) if (text := row.cells[name]) and name not in WORDS else _cell(row, name)

@@ -102,7 +102,7 @@ class CalibratePage(Page):
 
     @property
     def _optional(self) -> tuple[Prompt, ...]:
-        return optional_prompts(self.personal.generic.bank.aus if self.personal.generic else ())
+        return optional_prompts(self.personal.aus)
 
     def _make_welcome(self) -> QWidget:
         examples = {prompt: Movement() for prompt in _EXAMPLES}

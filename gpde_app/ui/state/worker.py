@@ -71,7 +71,7 @@ class Worker(QObject):
 
         A paint takes Python's lock at each call into Qt, and so is far slower beside such a job.
         """
-        if not self._unpaused.is_set():
+        if not self._unpaused.is_set():  # `wait` takes a lock, and this is called very often
             self._unpaused.wait()
         while _LATE < time.perf_counter() - self._beat < _PATIENCE:
             time.sleep(_BEAT / 2)
